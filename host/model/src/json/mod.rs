@@ -1,0 +1,85 @@
+//! JSON as evidence.
+//!
+//! A typed or map-based reader keeps one of two duplicate keys, refuses a lone surrogate that a JavaScript
+//! client accepts, and forgets where a string stood. Each of those hides text from a scanner. A [`Document`]
+//! keeps its source and a flat list of nodes in source order, so it loses nothing and allocates once.
+
+mod parse;
+mod position;
+mod string;
+mod value;
+mod write;
+
+use std::sync::{Arc, OnceLock};
+
+pub use parse::{ParseError, Problem, Syntax};
+pub use position::Position;
+pub use value::{Type, Value};
+
+use crate::Location;
+
+/// A value's place in its document. Ids ascend in source order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(u32);
+
+/// An object's children alternate: key, value.
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    start: u32,
+    end: u32,
+    /// The first node that is not inside this one.
+    next: u32,
+    parent: u32,
+    kind: Type,
+    escaped: bool,
+    is_key: bool,
+}
+
+#[derive(Debug)]
+pub struct Document {
+    text: String,
+    nodes: Vec<Node>,
+    file: Option<Arc<str>>,
+    positions: OnceLock<position::Index>,
+}
+
+impl Document {
+    pub fn parse(text: String, syntax: Syntax) -> Result<Self, ParseError> {
+        let nodes = parse::parse(&text, syntax)?;
+        Ok(Self { text, nodes, file: None, positions: OnceLock::new() })
+    }
+
+    /// A document that the host itself composed.
+    pub fn compose(value: &serde_json::Value) -> Result<Self, ParseError> {
+        Self::parse(value.to_string(), Syntax::Strict)
+    }
+
+    /// Names the file that the text came from, so that findings get a location.
+    pub fn in_file(self, file: &str) -> Self {
+        Self { file: Some(file.into()), ..self }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn root(&self) -> Value<'_> {
+        self.value(NodeId(0))
+    }
+
+    /// `id` must come from this document.
+    #[inline]
+    pub fn value(&self, id: NodeId) -> Value<'_> {
+        Value { document: self, index: id.0 }
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        self.positions.get_or_init(|| position::Index::new(&self.text)).position(&self.text, offset)
+    }
+
+    pub fn location(&self, offset: usize) -> Option<Location> {
+        let file = self.file.clone()?;
+        let Position { line, column } = self.position(offset);
+        Some(Location { file, line, column })
+    }
+}

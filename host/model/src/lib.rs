@@ -1,0 +1,24 @@
+//! The vocabulary that every other host crate shares.
+//!
+//! - [`json`] keeps a document exactly as it was sent: every key, duplicates included, with positions.
+//! - A [`Subject`] is one thing that a rule can look at, and a [`Collected`] target is a list of them.
+//! - A [`Manifest`] is what a pack says about itself.
+//! - A [`Report`] is the result of a scan, and the source of the published JSON format.
+//!
+//! This crate does no I/O and knows no rule.
+
+mod grade;
+pub mod json;
+pub mod limits;
+mod manifest;
+mod report;
+mod subject;
+
+pub use grade::{Confidence, Kind, Severity, UnknownWord, Verdict};
+pub use manifest::{
+    BUILT_IN_PUBLISHER, Example, MANIFEST_VERSION, Manifest, PatternSpec, RuleSpec, Wording,
+};
+pub use report::{
+    Counts, Excerpt, Finding, Location, PackSummary, Report, SCHEMA_VERSION, SubjectName, Target,
+};
+pub use subject::{Collected, Subject, SubjectKind};
