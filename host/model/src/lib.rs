@@ -12,6 +12,7 @@ pub mod json;
 pub mod limits;
 mod manifest;
 mod report;
+mod sample;
 mod subject;
 
 pub use grade::{Confidence, Kind, Severity, UnknownWord, Verdict};
@@ -21,4 +22,5 @@ pub use manifest::{
 pub use report::{
     Counts, Excerpt, Finding, Location, PackSummary, Report, SCHEMA_VERSION, SubjectName, Target,
 };
+pub use sample::{Sample, SampleError};
 pub use subject::{Collected, Subject, SubjectKind};
