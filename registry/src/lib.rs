@@ -1,0 +1,26 @@
+//! The pack format, keys and trust. `docs/pack-format.md` describes the bytes.
+//!
+//! - [`assemble`] joins a component and its manifest into an unsigned pack, and [`sign`] adds a signature.
+//! - [`Trust`] says which [`PublicKey`] may speak for which publisher.
+//! - [`Pack::verify`] checks a file against that trust. Holding a [`Pack`] is the proof that it was checked.
+//! - [`parse_manifest`] holds a manifest to the rules on names and sizes.
+//!
+//! This crate never runs a pack.
+
+mod envelope;
+mod error;
+mod format;
+mod key;
+mod manifest;
+mod name;
+mod pack;
+mod trust;
+pub mod wasm;
+
+pub use error::PackError;
+pub use format::{ABI, FORMAT_VERSION, MAX_PACK_BYTES, assemble};
+pub use key::{KeyError, PrivateKey, PublicKey};
+pub use manifest::{ManifestError, parse_manifest};
+pub use name::BUILT_IN_PACKS;
+pub use pack::{Digest, Pack, sign};
+pub use trust::Trust;

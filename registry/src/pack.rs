@@ -1,0 +1,171 @@
+//! Signing a pack, and checking one before anything in it is believed.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use assay_model::{BUILT_IN_PUBLISHER, Manifest};
+use serde::Deserialize;
+use sha2::{Digest as _, Sha256};
+
+use crate::envelope::{Envelope, from_hex};
+use crate::format::{ENVELOPE_SECTION, Frame};
+use crate::wasm::{Section, custom_section};
+use crate::{FORMAT_VERSION, MAX_PACK_BYTES, PackError, PrivateKey, Trust, name};
+
+/// The format version goes between these two.
+const PAYLOAD_TYPE: (&str, &str) = ("application/vnd.mcp-assay.pack.v", "+json");
+const MAX_SIGNATURES: usize = 16;
+const MAX_ENVELOPE_BYTES: usize = 16 << 10;
+
+/// The SHA-256 of a whole file, as `sha256sum` gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Digest([u8; 32]);
+
+impl Digest {
+    pub fn as_bytes(&self) -> &[u8; 32] {
+        &self.0
+    }
+}
+
+impl From<Sha256> for Digest {
+    fn from(hasher: Sha256) -> Self {
+        Self(hasher.finalize().into())
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "sha256:{}", hex::encode(self.0))
+    }
+}
+
+/// A component whose framing, manifest and (unless it was admitted unsigned) signature have been checked.
+pub struct Pack {
+    bytes: Cow<'static, [u8]>,
+    manifest: Manifest,
+    digest: Digest,
+}
+
+impl Pack {
+    pub fn verify(bytes: Cow<'static, [u8]>, trust: &Trust) -> Result<Self, PackError> {
+        let frame = Frame::read(&bytes)?;
+        let section = frame.envelope.as_ref().ok_or(PackError::Unsigned)?;
+        let hasher = Sha256::new_with_prefix(frame.content);
+        let (envelope, statement) = open(&bytes, section, &hasher.clone().into())?;
+        let (publisher, _) = name::split_pack(&statement.name).ok_or(UNREADABLE)?;
+        trust.check(&envelope, &statement.name, publisher)?;
+
+        let manifest = frame.manifest()?;
+        statement.check_names(&manifest)?;
+        let digest = hasher.chain_update(&bytes[section.range.clone()]).into();
+        Ok(Self { bytes, manifest, digest })
+    }
+
+    /// For a pack under development. Only a signature can show that a pack is a built-in one.
+    pub fn admit_unsigned(bytes: Cow<'static, [u8]>) -> Result<Self, PackError> {
+        let frame = Frame::read(&bytes)?;
+        if frame.envelope.is_some() {
+            return Err(PackError::Signed);
+        }
+        let manifest = frame.manifest()?;
+        if manifest.publisher() == BUILT_IN_PUBLISHER {
+            return Err(PackError::PosesAsBuiltIn(manifest.name));
+        }
+        let digest = Sha256::new_with_prefix(&bytes).into();
+        Ok(Self { bytes, manifest, digest })
+    }
+
+    /// The very bytes that were checked. They are a valid input to a compiler as they stand.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    pub fn digest(&self) -> &Digest {
+        &self.digest
+    }
+}
+
+impl fmt::Debug for Pack {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}@{} ({})", self.manifest.name, self.manifest.version, self.digest)
+    }
+}
+
+/// Signs a pack, or countersigns one that is signed already and unchanged since.
+pub fn sign(pack: &[u8], key: &PrivateKey) -> Result<Vec<u8>, PackError> {
+    let frame = Frame::read(pack)?;
+    let manifest = frame.manifest()?;
+    let content = Digest::from(Sha256::new_with_prefix(frame.content));
+    let mut envelope = match &frame.envelope {
+        Some(section) => {
+            let (envelope, statement) = open(pack, section, &content)?;
+            statement.check_names(&manifest)?;
+            envelope
+        }
+        None => {
+            let statement = serde_json::json!({
+                "name": manifest.name, "version": manifest.version, "sha256": hex::encode(content.0),
+            });
+            let (prefix, suffix) = PAYLOAD_TYPE;
+            Envelope::new(&format!("{prefix}{FORMAT_VERSION}{suffix}"), statement.to_string().into_bytes())
+        }
+    };
+    envelope.sign(key);
+    if envelope.signatures.len() > MAX_SIGNATURES {
+        return Err(PackError::TooManySignatures(MAX_SIGNATURES));
+    }
+    let signed = [frame.content, &envelope_section(&envelope)].concat();
+    if signed.len() > MAX_PACK_BYTES { Err(PackError::TooLarge) } else { Ok(signed) }
+}
+
+/// What a signature says.
+#[derive(Deserialize)]
+struct Statement {
+    name: String,
+    version: String,
+    #[serde(deserialize_with = "from_hex")]
+    sha256: [u8; 32],
+}
+
+impl Statement {
+    /// Without this, a key could sign under its own publisher a manifest that names another.
+    fn check_names(&self, manifest: &Manifest) -> Result<(), PackError> {
+        if self.name == manifest.name && self.version == manifest.version {
+            return Ok(());
+        }
+        Err(PackError::Altered("it was signed under another name or version than its manifest gives"))
+    }
+}
+
+const UNREADABLE: PackError = PackError::Altered("its signatures cannot be read");
+
+/// Reads the envelope and checks that it is about `content`. It checks no signature.
+fn open(pack: &[u8], section: &Section<'_>, content: &Digest) -> Result<(Envelope, Statement), PackError> {
+    if section.data.len() > MAX_ENVELOPE_BYTES {
+        return Err(UNREADABLE);
+    }
+    let envelope: Envelope = serde_json::from_slice(section.data).map_err(|_| UNREADABLE)?;
+    let format = envelope.payload_type.strip_prefix(PAYLOAD_TYPE.0).and_then(|rest| rest.strip_suffix(PAYLOAD_TYPE.1));
+    match format.and_then(|digits| digits.parse().ok()).ok_or(UNREADABLE)? {
+        FORMAT_VERSION => {}
+        other => return Err(PackError::FormatVersion(other)),
+    }
+    // No signature covers the envelope itself. With one spelling only, it has no byte that is free to change.
+    let canonical = pack[section.range.clone()] == envelope_section(&envelope);
+    if !canonical || !(1..=MAX_SIGNATURES).contains(&envelope.signatures.len()) {
+        return Err(UNREADABLE);
+    }
+    let statement: Statement = serde_json::from_slice(&envelope.payload).map_err(|_| UNREADABLE)?;
+    if statement.sha256 != content.0 {
+        return Err(PackError::Altered("its bytes are not the ones that were signed"));
+    }
+    Ok((envelope, statement))
+}
+
+fn envelope_section(envelope: &Envelope) -> Vec<u8> {
+    custom_section(ENVELOPE_SECTION, envelope.to_json().as_bytes())
+}
