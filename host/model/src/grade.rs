@@ -1,7 +1,5 @@
 //! The words that grade a finding and a target.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 /// A word that names no value of the type it was read as.
 #[derive(Debug, thiserror::Error)]
@@ -15,7 +13,7 @@ pub struct UnknownWord {
 macro_rules! worded {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         pub enum $name {
             $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)+
         }

@@ -47,6 +47,10 @@ impl<'a> Value<'a> {
         Self { index, ..self }
     }
 
+    pub fn document(self) -> &'a Document {
+        self.document
+    }
+
     #[inline]
     pub fn id(self) -> NodeId {
         NodeId(self.index)

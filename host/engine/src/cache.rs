@@ -1,0 +1,118 @@
+//! Compiled packs on disk.
+//!
+//! An entry is native code, so it is used only when it carries a valid MAC. The key is in a file that only its
+//! owner can read, and the MAC also covers that file's identity on disk. So a cache that came inside a clone or
+//! an archive, key and all, is worthless. Any failure here costs a compilation and nothing else.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::{Duration, UNIX_EPOCH};
+
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
+use tempfile::NamedTempFile;
+
+const FORMAT: &[u8] = b"mcp-assay compile cache 1";
+const KEY_FILE: &str = "key";
+const KEY_BYTES: usize = 32;
+const MAC_BYTES: usize = 32;
+/// Entries older than this are deleted when another is written, so those of past releases do not pile up.
+const LIFETIME: Duration = Duration::from_secs(90 * 24 * 60 * 60);
+
+#[derive(Debug)]
+pub struct CacheFolder {
+    path: PathBuf,
+    keyed: OnceLock<Option<Hmac<Sha256>>>,
+}
+
+impl CacheFolder {
+    /// The folder is made when it is first needed.
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, keyed: OnceLock::new() }
+    }
+
+    fn mac(&self, name: &str, code: &[u8]) -> Option<Hmac<Sha256>> {
+        let keyed = self.keyed.get_or_init(|| open(&self.path).ok());
+        Some(keyed.clone()?.chain_update(name).chain_update(code))
+    }
+
+    pub(crate) fn read(&self, name: &str) -> Option<Vec<u8>> {
+        // A folder that cannot be trusted is not even read.
+        self.mac(name, &[])?;
+        let mut code = fs::read(self.path.join(name)).ok()?;
+        let mac = code.split_off(code.len().checked_sub(MAC_BYTES)?);
+        self.mac(name, &code)?.verify_slice(&mac).ok()?;
+        Some(code)
+    }
+
+    pub(crate) fn write(&self, name: &str, code: &[u8]) {
+        if let Some(mac) = self.mac(name, code) {
+            // No sync is needed: an entry that a crash cut short fails its MAC.
+            let written = temporary(&self.path, &[code, &mac.finalize().into_bytes()]);
+            drop(written.and_then(|file| Ok(file.persist(self.path.join(name))?)));
+            drop(self.prune());
+        }
+    }
+
+    fn prune(&self) -> io::Result<()> {
+        for entry in fs::read_dir(&self.path)? {
+            let entry = entry?;
+            let is_old = entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > LIFETIME);
+            if is_old && entry.file_name() != KEY_FILE {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn temporary(folder: &Path, parts: &[&[u8]]) -> io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::new_in(folder)?;
+    parts.iter().try_for_each(|part| file.write_all(part))?;
+    Ok(file)
+}
+
+fn open(folder: &Path) -> io::Result<Hmac<Sha256>> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)?;
+    private_identity(&fs::metadata(folder)?)?;
+
+    let path = folder.join(KEY_FILE);
+    read_key(&path).or_else(|error| {
+        let mut key = [0; KEY_BYTES];
+        getrandom::fill(&mut key).map_err(|error| io::Error::other(error.to_string()))?;
+        let file = temporary(folder, &[&key])?;
+        // When scans start together on an empty cache, the first key stands. A damaged one is replaced.
+        drop(if error.kind() == io::ErrorKind::NotFound { file.persist_noclobber(&path) } else { file.persist(&path) });
+        read_key(&path)
+    })
+}
+
+fn read_key(path: &Path) -> io::Result<Hmac<Sha256>> {
+    let mut file = File::open(path)?;
+    let metadata = file.metadata()?;
+    let mut key = [0; KEY_BYTES];
+    file.read_exact(&mut key)?;
+    // Unlike its modification time, a file's creation time is not restored by git, tar or zip.
+    let born = metadata.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+    let mac = Hmac::new_from_slice(&key).map_err(io::Error::other)?;
+    Ok(mac.chain_update(FORMAT).chain_update(private_identity(&metadata)?).chain_update(born.as_nanos().to_le_bytes()))
+}
+
+/// The inode of something that is this user's alone.
+#[cfg(unix)]
+fn private_identity(metadata: &fs::Metadata) -> io::Result<[u8; 8]> {
+    use std::os::unix::fs::MetadataExt;
+    let is_private = metadata.uid() == rustix::process::geteuid().as_raw() && metadata.mode() & 0o077 == 0;
+    if is_private { Ok(metadata.ino().to_le_bytes()) } else { Err(io::ErrorKind::PermissionDenied.into()) }
+}
+
+/// Windows gives a user's own folders an owner-only access list, which new files inherit.
+#[cfg(not(unix))]
+fn private_identity(_: &fs::Metadata) -> io::Result<[u8; 8]> {
+    Ok([0; 8])
+}

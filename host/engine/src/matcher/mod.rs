@@ -1,0 +1,201 @@
+//! One matcher for the patterns of all packs. Identical patterns are matched once.
+
+mod literals;
+mod phrases;
+mod regexes;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::time::Duration;
+
+use assay_model::json::{Type, Value};
+use assay_model::{Manifest, PatternSpec};
+use foldhash::{HashMap, HashMapExt};
+
+use crate::PackFailure;
+use crate::limits::{PATTERNS, PHRASES};
+use crate::sandbox::wit;
+use crate::text::{self, Folded, Word};
+use phrases::Phrases;
+pub(crate) use regexes::Budget;
+use regexes::{Expression, Regexes};
+
+/// A hit of a merged pattern.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Found {
+    pub(crate) pattern: u32,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+impl Found {
+    /// The hit as one pack knows it, given that pack's [`Matcher::numbers`].
+    #[inline]
+    pub(crate) fn for_pack(&self, numbers: &[Option<u16>]) -> Option<wit::Hit> {
+        let pattern = numbers[self.pattern as usize]?.into();
+        Some(wit::Hit { pattern, span: wit::Range { start: self.start, end: self.end } })
+    }
+}
+
+pub(crate) struct Matcher {
+    phrases: Phrases,
+    regexes: Regexes,
+    /// For each merged pattern, the first pack that declared it.
+    owners: Vec<u32>,
+    /// For each pack, its own number for each merged pattern.
+    numbers: Vec<Vec<Option<u16>>>,
+    failures: Vec<Option<PackFailure>>,
+}
+
+/// The analysis of the text that was matched last. Its buffers serve the next one.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub(crate) folded: Folded,
+    pub(crate) words: Vec<Word>,
+    /// For each word, whether some pack's phrase starts with it.
+    pub(crate) known: Vec<bool>,
+    awake: Vec<u32>,
+}
+
+impl Matcher {
+    /// Takes each pack's manifest and settings. A pack with an unusable pattern has a [`Self::failure`].
+    pub(crate) fn new(packs: &[(&Manifest, Option<Value<'_>>)]) -> Self {
+        let mut builder = Builder {
+            phrases: Phrases::with_capacity(
+                packs.iter().map(|(manifest, _)| phrase_count(manifest)).max().unwrap_or(0),
+            ),
+            expressions: Vec::new(),
+            merged: HashMap::new(),
+            owners: Vec::new(),
+        };
+        let added: Vec<_> =
+            (0..).zip(packs).map(|(pack, (manifest, settings))| builder.add(pack, manifest, *settings)).collect();
+        let numbers = added.iter().map(|merged| {
+            let mut numbers = vec![None; builder.owners.len()];
+            (0..).zip(merged.iter().flatten()).for_each(|(number, merged)| numbers[*merged as usize] = Some(number));
+            numbers
+        });
+        Self {
+            numbers: numbers.collect(),
+            failures: added.into_iter().map(|added| added.err().map(PackFailure::Pattern)).collect(),
+            phrases: builder.phrases,
+            regexes: Regexes::new(builder.expressions),
+            owners: builder.owners,
+        }
+    }
+
+    pub(crate) fn failure(&self, pack: usize) -> Option<&PackFailure> {
+        self.failures[pack].as_ref()
+    }
+
+    pub(crate) fn numbers(&self, pack: usize) -> &[Option<u16>] {
+        &self.numbers[pack]
+    }
+
+    pub(crate) fn knows(&self, folded_word: &str) -> bool {
+        self.phrases.knows(folded_word)
+    }
+
+    pub(crate) fn budget(&self, deadline: Duration) -> Budget {
+        Budget { time_left: vec![deadline; self.numbers.len()], failures: Vec::new() }
+    }
+
+    /// The first of `pack`'s patterns that failed while `budget` was spent.
+    pub(crate) fn overrun(&self, pack: usize, budget: &Budget) -> Option<PackFailure> {
+        let own = budget.failures.iter().find(|(pattern, _)| self.numbers[pack][*pattern as usize].is_some());
+        own.map(|(_, cause)| PackFailure::Pattern(cause.clone()))
+    }
+
+    /// Appends the hits in `text` in order of their start, with `offset` added to their spans.
+    pub(crate) fn find(
+        &self,
+        text: &str,
+        offset: u32,
+        scratch: &mut Scratch,
+        budget: &mut Budget,
+        found: &mut Vec<Found>,
+    ) {
+        let Scratch { folded, words, known, awake } = scratch;
+        folded.load(text);
+        text::words(folded.shape(text), words);
+        let first = found.len();
+        self.phrases.find(folded.text(), words, known, found);
+        if !folded.is_plain() {
+            for hit in &mut found[first..] {
+                Range { start: hit.start, end: hit.end } = folded.original_span(hit.start..hit.end);
+            }
+        }
+        self.regexes.find((text, folded), &self.owners, awake, budget, found);
+        let found = &mut found[first..];
+        found.sort_by_key(|hit| hit.start);
+        found.iter_mut().for_each(|hit| (hit.start, hit.end) = (hit.start + offset, hit.end + offset));
+    }
+}
+
+struct Builder<'a> {
+    phrases: Phrases,
+    expressions: Vec<Expression>,
+    merged: HashMap<Cow<'a, PatternSpec>, u32>,
+    owners: Vec<u32>,
+}
+
+impl<'a> Builder<'a> {
+    /// Returns the merged number of each of the pack's patterns.
+    fn add(&mut self, pack: u32, manifest: &'a Manifest, settings: Option<Value<'_>>) -> Result<Vec<u32>, String> {
+        if manifest.patterns.len() > PATTERNS || phrase_count(manifest) > PHRASES {
+            return Err(format!("a pack may have {PATTERNS} patterns, with {PHRASES} phrases in all"));
+        }
+        let mut own: Vec<u32> = Vec::with_capacity(manifest.patterns.len());
+        for declared in &manifest.patterns {
+            let spec = match declared {
+                PatternSpec::Setting(pointer) => Cow::Owned(PatternSpec::Words(phrases_in(settings, pointer)?)),
+                _ => Cow::Borrowed(declared),
+            };
+            // A hit has one number for each pack, so twins within a pack stay apart.
+            if let Some(merged) = self.merged.get(&spec).filter(|merged| !own.contains(merged)) {
+                own.push(*merged);
+                continue;
+            }
+            let merged = self.owners.len() as u32;
+            self.owners.push(pack);
+            match &*spec {
+                PatternSpec::Words(phrases) => {
+                    phrases.iter().try_for_each(|phrase| self.phrases.insert(phrase, merged))?
+                }
+                PatternSpec::Regex(source) => self.expressions.push(Expression::parse(merged, source, false)?),
+                PatternSpec::ExactRegex(source) => self.expressions.push(Expression::parse(merged, source, true)?),
+                PatternSpec::Setting(_) => {}
+            }
+            self.merged.insert(spec, merged);
+            own.push(merged);
+        }
+        Ok(own)
+    }
+}
+
+fn phrase_count(manifest: &Manifest) -> usize {
+    let count = |spec: &PatternSpec| if let PatternSpec::Words(phrases) = spec { phrases.len() } else { 0 };
+    manifest.patterns.iter().map(count).sum()
+}
+
+/// A setting that is absent has no phrases.
+fn phrases_in(settings: Option<Value<'_>>, pointer: &str) -> Result<Vec<String>, String> {
+    let Some(setting) = settings.and_then(|settings| settings.lookup(pointer)) else {
+        return Ok(Vec::new());
+    };
+    let values: Vec<Value<'_>> = if setting.kind() == Type::Array { setting.items().collect() } else { vec![setting] };
+    let phrases: Option<Vec<String>> = values.into_iter().map(|value| value.as_str().map(Cow::into_owned)).collect();
+    phrases.ok_or_else(|| format!("the setting `{pointer}` must be a string or a list of strings"))
+}
+
+/// Compiles all of a pack's patterns, as a scan does only when it needs them, so that an author hears of a bad one.
+pub fn check_patterns(manifest: &Manifest) -> Result<(), PackFailure> {
+    for spec in &manifest.patterns {
+        if let PatternSpec::Regex(source) | PatternSpec::ExactRegex(source) = spec {
+            Expression::parse(0, source, false)
+                .and_then(|parsed| parsed.compiled().map(drop))
+                .map_err(PackFailure::Pattern)?;
+        }
+    }
+    Matcher::new(&[(manifest, None)]).failure(0).cloned().map_or(Ok(()), Err)
+}

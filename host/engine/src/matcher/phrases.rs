@@ -1,0 +1,220 @@
+//! Finding the words and phrases of all packs with one lookup for each word of the text.
+//!
+//! Phrases start at word starts, so they need a trie of words and no failure links. For the ten thousand phrases
+//! of a many-language vocabulary that builds in a small part of the time of an Aho-Corasick automaton, and it
+//! is built on every run.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashMapExt};
+
+use super::Found;
+use crate::limits::PHRASE_WORDS;
+use crate::text::{self, Folded, Word};
+
+const ROOT: u32 = 0;
+const NONE: u32 = u32::MAX;
+const STEM_BYTES: Range<usize> = 3..64;
+const STEM_BUCKETS: usize = 1 << 12;
+
+pub(super) struct Phrases {
+    /// From the hash of a node and a word or stem, to the next node. Words are not stored: with 64 bits, a
+    /// collision takes intent, and gains its author a false alarm on their own server.
+    edges: HashMap<u64, u32>,
+    nodes: Vec<Node>,
+    endings: Vec<Ending>,
+    /// For each first three bytes, a bit for each length of stem that starts with them.
+    stem_lengths: Vec<u64>,
+    folded: Folded,
+    words: Vec<Word>,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    first_ending: u32,
+    has_words: bool,
+    has_stems: bool,
+}
+
+const LEAF: Node = Node { first_ending: NONE, has_words: false, has_stems: false };
+
+/// A phrase that ends at a node.
+struct Ending {
+    pattern: u32,
+    next: u32,
+    /// Punctuation that the phrase starts and ends with, as in `.env` and `<system>`.
+    edges: Option<Box<(String, String)>>,
+}
+
+#[inline]
+fn key(node: u32, word: &[u8], is_stem: bool) -> u64 {
+    FixedState::default().hash_one((u64::from(node) << 1 | u64::from(is_stem), word))
+}
+
+#[inline]
+fn stem_bucket(word: &[u8]) -> Option<usize> {
+    let [a, b, c] = *word.first_chunk()?;
+    Some((u32::from_le_bytes([a, b, c, 0]).wrapping_mul(0x9e37_79b1) >> 20) as usize)
+}
+
+impl Phrases {
+    pub(super) fn with_capacity(phrases: usize) -> Self {
+        Self {
+            edges: HashMap::with_capacity(phrases * 2),
+            nodes: vec![LEAF],
+            endings: Vec::with_capacity(phrases),
+            stem_lengths: vec![0; STEM_BUCKETS],
+            folded: Folded::default(),
+            words: Vec::new(),
+        }
+    }
+
+    pub(super) fn insert(&mut self, phrase: &str, pattern: u32) -> Result<(), String> {
+        self.folded.load(phrase);
+        text::words(self.folded.shape(phrase), &mut self.words);
+        let folded = self.folded.text();
+        let (Some(first), Some(last), ..=PHRASE_WORDS) = (self.words.first(), self.words.last(), self.words.len())
+        else {
+            return Err(format!("the phrase `{phrase}` must have from 1 to {PHRASE_WORDS} words; use a regex"));
+        };
+        let mut node = ROOT;
+        for (index, word) in self.words.iter().enumerate().filter(|(_, word)| word.parts > 0) {
+            let end = self.words[index + word.parts as usize - 1].end as usize;
+            let bytes = &folded.as_bytes()[word.start as usize..end];
+            let is_stem = folded[end..].starts_with('*');
+            if is_stem {
+                let bucket = stem_bucket(bytes).filter(|_| STEM_BYTES.contains(&bytes.len()));
+                let bucket = bucket.ok_or_else(|| format!("a stem in `{phrase}` is not 3 to 63 bytes long"))?;
+                self.stem_lengths[bucket] |= 1 << bytes.len();
+            }
+            self.nodes[node as usize].has_stems |= is_stem;
+            self.nodes[node as usize].has_words |= !is_stem;
+            node = *self.edges.entry(key(node, bytes, is_stem)).or_insert_with(|| {
+                self.nodes.push(LEAF);
+                self.nodes.len() as u32 - 1
+            });
+        }
+        let opening = folded[..first.start as usize].trim();
+        let closing = folded[last.end as usize..].trim_start_matches('*').trim();
+        let edges = (!opening.is_empty() || !closing.is_empty()).then(|| Box::new((opening.into(), closing.into())));
+        let next = std::mem::replace(&mut self.nodes[node as usize].first_ending, self.endings.len() as u32);
+        self.endings.push(Ending { pattern, next, edges });
+        Ok(())
+    }
+
+    /// Whether some phrase starts with this folded word.
+    pub(super) fn knows(&self, word: &str) -> bool {
+        let mut known = false;
+        self.follow(ROOT, word.as_bytes(), |_| known = true);
+        known
+    }
+
+    #[inline]
+    fn follow(&self, node: u32, word: &[u8], mut arrive: impl FnMut(u32)) {
+        let Node { has_words, has_stems, .. } = self.nodes[node as usize];
+        if has_words && let Some(next) = self.edges.get(&key(node, word, false)) {
+            arrive(*next);
+        }
+        if has_stems && let Some(bucket) = stem_bucket(word) {
+            let mut lengths = self.stem_lengths[bucket];
+            while let Some(stem) = word.get(..lengths.trailing_zeros() as usize).filter(|_| lengths != 0) {
+                if let Some(next) = self.edges.get(&key(node, stem, true)) {
+                    arrive(*next);
+                }
+                lengths &= lengths - 1;
+            }
+        }
+    }
+
+    /// Appends hits, with spans in `folded`, and sets `known` for each word that starts some phrase.
+    pub(super) fn find(&self, folded: &str, words: &[Word], known: &mut Vec<bool>, found: &mut Vec<Found>) {
+        known.clear();
+        let mut search = Search { phrases: self, text: folded.as_bytes(), words, found, start: 0, earlier: 0 };
+        for (index, word) in words.iter().enumerate() {
+            (search.start, search.earlier) = (word.start, search.found.len());
+            known.push(search.step(ROOT, index));
+        }
+    }
+}
+
+/// The phrases that start at one word.
+struct Search<'a> {
+    phrases: &'a Phrases,
+    text: &'a [u8],
+    words: &'a [Word],
+    found: &'a mut Vec<Found>,
+    start: u32,
+    /// How many hits started at earlier words.
+    earlier: usize,
+}
+
+impl Search<'_> {
+    fn step(&mut self, node: u32, index: usize) -> bool {
+        let word = self.words[index];
+        let mut moved = self.step_over(node, word.start, index);
+        if word.parts > 1 {
+            moved |= self.step_over(node, word.start, index + word.parts as usize - 1);
+        }
+        moved
+    }
+
+    #[inline]
+    fn step_over(&mut self, node: u32, start: u32, last: usize) -> bool {
+        let mut moved = false;
+        self.phrases.follow(node, &self.text[start as usize..self.words[last].end as usize], |next| {
+            moved = true;
+            self.arrive(next, last);
+        });
+        moved
+    }
+
+    fn arrive(&mut self, node: u32, last: usize) {
+        let end = self.words[last].end;
+        let Node { first_ending, has_words, has_stems } = self.phrases.nodes[node as usize];
+        let mut link = first_ending;
+        while let Some(ending) = self.phrases.endings.get(link as usize) {
+            match &ending.edges {
+                None => self.record(ending.pattern, self.start..end),
+                Some(edges) => self.record_with_edges(ending.pattern, end, edges),
+            }
+            link = ending.next;
+        }
+        if (has_words || has_stems)
+            && let Some(next) = self.words.get(last + 1)
+            && joins_words(&self.text[end as usize..next.start as usize])
+        {
+            self.step(node, last + 1);
+        }
+    }
+
+    /// `.env` is not in `process.env`.
+    fn record_with_edges(&mut self, pattern: u32, end: u32, (opening, closing): &(String, String)) {
+        if let Some(before) = self.text[..self.start as usize].strip_suffix(opening.as_bytes())
+            && (opening != "." || !before.last().is_some_and(u8::is_ascii_alphanumeric))
+            && self.text[end as usize..].starts_with(closing.as_bytes())
+        {
+            self.record(pattern, before.len() as u32..end + closing.len() as u32);
+        }
+    }
+
+    /// Of one pattern's phrases that start at one word, the longest stands for them all.
+    #[inline]
+    fn record(&mut self, pattern: u32, span: Range<u32>) {
+        match self.found[self.earlier..].iter_mut().find(|hit| hit.pattern == pattern) {
+            Some(hit) => (hit.start, hit.end) = (hit.start.min(span.start), hit.end.max(span.end)),
+            None => self.found.push(Found { pattern, start: span.start, end: span.end }),
+        }
+    }
+}
+
+/// White space, markup and the punctuation of identifiers and paths join words. A clause's end does not.
+#[inline]
+fn joins_words(gap: &[u8]) -> bool {
+    match gap {
+        [] | [b' '] => true,
+        _ if gap.iter().any(u8::is_ascii_whitespace) => !gap.iter().any(|byte| b".,;!?".contains(byte)),
+        _ => !gap.starts_with("。".as_bytes()) && !gap.starts_with(b","),
+    }
+}

@@ -1,0 +1,167 @@
+//! The regular expressions of all packs, behind one Aho-Corasick prefilter.
+//!
+//! An expression is compiled when its literal is first seen, which for most of them is never.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use foldhash::{HashMap, HashMapExt};
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::{Found, literals};
+use crate::limits::{REGEX_COMPILED_BYTES, REGEX_SOURCE_BYTES};
+use crate::text::Folded;
+
+/// A search cannot be interrupted, so a long text is searched a window at a time with the clock read between.
+const WINDOW: usize = 64 << 10;
+/// A match up to this long is found whole wherever it starts.
+const OVERLAP: usize = 8 << 10;
+/// Past this many literals a DFA takes longer to build than it saves.
+const DFA_LITERALS: usize = 1_000;
+
+pub(super) struct Expression {
+    pattern: u32,
+    source: String,
+    /// Whether it reads the text as written, and not folded.
+    exact: bool,
+    shortest_match: usize,
+    literals: Option<Vec<Vec<u8>>>,
+    compiled: OnceLock<Result<Regex, String>>,
+}
+
+impl Expression {
+    pub(super) fn parse(pattern: u32, source: &str, exact: bool) -> Result<Self, String> {
+        if source.len() > REGEX_SOURCE_BYTES {
+            return Err(format!("a regex is longer than the limit of {REGEX_SOURCE_BYTES} bytes"));
+        }
+        let hir = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build().parse(source);
+        let hir = hir.map_err(|error| match error {
+            regex_syntax::Error::Parse(error) => format!("`{source}`: {}", error.kind()),
+            regex_syntax::Error::Translate(error) => format!("`{source}`: {}; try the flag `(?u)`", error.kind()),
+            other => format!("`{source}`: {other}"),
+        })?;
+        let shortest_match = hir.properties().minimum_len().unwrap_or(usize::MAX);
+        if shortest_match == 0 {
+            return Err(format!("`{source}` matches empty text"));
+        }
+        let literals = literals::required(&hir);
+        Ok(Self { pattern, source: source.to_owned(), exact, shortest_match, literals, compiled: OnceLock::new() })
+    }
+
+    pub(super) fn compiled(&self) -> Result<&Regex, String> {
+        let build = || {
+            RegexBuilder::new(&self.source).unicode(false).size_limit(REGEX_COMPILED_BYTES).build().map_err(|_| {
+                format!("`{}` is too costly: it compiles to more than {} KiB", self.source, REGEX_COMPILED_BYTES >> 10)
+            })
+        };
+        self.compiled.get_or_init(build).as_ref().map_err(String::clone)
+    }
+
+    fn find(&self, text: &str, time_left: &mut Duration, mut emit: impl FnMut(Range<u32>)) -> Result<(), String> {
+        let regex = self.compiled()?;
+        let began = Instant::now();
+        let mut at = 0;
+        while at < text.len() {
+            let end = text.len().min(at + WINDOW + OVERLAP);
+            let trusted = if end == text.len() { end } else { at + WINDOW };
+            at = match regex.find_at(&text.as_bytes()[..end], at).filter(|found| found.start() < trusted) {
+                Some(found) => {
+                    emit(text.floor_char_boundary(found.start()) as u32..text.ceil_char_boundary(found.end()) as u32);
+                    found.end()
+                }
+                None => trusted,
+            };
+            if at < text.len() && began.elapsed() > *time_left {
+                break;
+            }
+        }
+        let late = || format!("`{}` is too costly: matching ran past the deadline", self.source);
+        *time_left = time_left.checked_sub(began.elapsed()).ok_or_else(late)?;
+        Ok(())
+    }
+}
+
+pub(super) struct Regexes {
+    expressions: Vec<Expression>,
+    prefilter: Option<AhoCorasick>,
+    /// For each literal of the prefilter, the expressions that it wakes.
+    woken: Vec<Vec<u32>>,
+    /// Those with no literal, which run on any text that is long enough.
+    sleepless: Vec<u32>,
+}
+
+/// The time that each pack's expressions may still take, and the patterns that have failed.
+pub(crate) struct Budget {
+    pub(super) time_left: Vec<Duration>,
+    pub(super) failures: Vec<(u32, String)>,
+}
+
+impl Regexes {
+    pub(super) fn new(mut expressions: Vec<Expression>) -> Self {
+        let mut positions: HashMap<Vec<u8>, usize> = HashMap::new();
+        let (mut literals, mut woken, mut sleepless) = (Vec::new(), Vec::<Vec<u32>>::new(), Vec::new());
+        for (index, expression) in expressions.iter_mut().enumerate() {
+            let Some(required) = expression.literals.take() else {
+                sleepless.push(index as u32);
+                continue;
+            };
+            for literal in required {
+                let position = *positions.entry(literal).or_insert_with_key(|literal| {
+                    literals.push(literal.clone());
+                    woken.push(Vec::new());
+                    woken.len() - 1
+                });
+                woken[position].push(index as u32);
+            }
+        }
+        let kind = (literals.len() <= DFA_LITERALS).then_some(AhoCorasickKind::DFA);
+        let prefilter =
+            AhoCorasick::builder().ascii_case_insensitive(true).kind(kind).prefilter(false).build(&literals).ok();
+        if prefilter.is_none() {
+            sleepless = (0..expressions.len() as u32).collect();
+        }
+        Self { expressions, prefilter, woken, sleepless }
+    }
+
+    /// Appends hits, with spans in `original`. `owners` names the pack that pays for each pattern.
+    pub(super) fn find(
+        &self,
+        (original, folded): (&str, &Folded),
+        owners: &[u32],
+        awake: &mut Vec<u32>,
+        budget: &mut Budget,
+        found: &mut Vec<Found>,
+    ) {
+        awake.clone_from(&self.sleepless);
+        self.wake(original, awake);
+        if !folded.is_plain() {
+            self.wake(folded.text(), awake);
+        }
+        for index in awake {
+            let expression = &self.expressions[*index as usize];
+            let Expression { pattern, exact, .. } = *expression;
+            let text = if exact { original } else { folded.text() };
+            if text.len() < expression.shortest_match || budget.failures.iter().any(|(failed, _)| *failed == pattern) {
+                continue;
+            }
+            let time_left = &mut budget.time_left[owners[pattern as usize] as usize];
+            let outcome = expression.find(text, time_left, |span| {
+                let Range { start, end } = if exact { span } else { folded.original_span(span) };
+                found.push(Found { pattern, start, end });
+            });
+            budget.failures.extend(outcome.err().map(|cause| (pattern, cause)));
+        }
+    }
+
+    fn wake(&self, text: &str, awake: &mut Vec<u32>) {
+        for literal in self.prefilter.iter().flat_map(|prefilter| prefilter.find_overlapping_iter(text)) {
+            for index in &self.woken[literal.pattern()] {
+                if !awake.contains(index) {
+                    awake.push(*index);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The packs of a scan, ready to run on any number of targets at once.
+
+use std::sync::{Arc, OnceLock};
+
+use assay_model::json::{Document, Syntax};
+use assay_model::{RuleSpec, Subject, SubjectKind};
+use assay_registry::Pack;
+use rayon::prelude::*;
+
+use crate::matcher::Matcher;
+use crate::sandbox::Loaded;
+use crate::{Detection, Engine, Mask, PackFailure, run};
+
+pub struct ActivePack {
+    pub pack: Arc<Pack>,
+    /// The rules that are on, by position in the manifest.
+    pub rules: Vec<usize>,
+    /// A JSON object.
+    pub settings: String,
+}
+
+impl ActivePack {
+    pub(crate) fn active_rules(&self) -> impl Iterator<Item = (usize, &RuleSpec)> {
+        self.rules.iter().filter_map(|rule| Some((*rule, self.pack.manifest().rules.get(*rule)?)))
+    }
+}
+
+/// One target.
+pub struct Input<'a> {
+    pub servers: &'a [String],
+    pub subjects: &'a Arc<[Subject]>,
+    /// Values that the user gave, which are masked like the secrets that packs find.
+    pub secrets: &'a [String],
+    /// Text that will be shown, such as the origin and errors, for the masking packs to read.
+    pub outgoing: &'a [&'a str],
+}
+
+pub struct Outcome {
+    /// In order of subject, pack and rule. A pack that failed has none.
+    pub detections: Vec<Detection>,
+    /// By position in [`Ruleset::packs`].
+    pub failures: Vec<(usize, PackFailure)>,
+    pub mask: Mask,
+}
+
+pub struct Ruleset(Arc<Rules>);
+
+pub(crate) struct Rules {
+    pub(crate) engine: Engine,
+    pub(crate) packs: Vec<ActivePack>,
+    pub(crate) settings: Vec<Result<Document, PackFailure>>,
+    /// For each pack, the kinds that its active rules ask for.
+    kinds: Vec<Vec<SubjectKind>>,
+    matcher: OnceLock<Matcher>,
+    loaded: Vec<OnceLock<Result<Loaded, PackFailure>>>,
+}
+
+impl Ruleset {
+    /// A pack is compiled when a target first needs it.
+    pub fn new(engine: &Engine, packs: Vec<ActivePack>) -> Self {
+        let parse = |active: &ActivePack| {
+            Document::parse(active.settings.clone(), Syntax::Strict)
+                .map_err(|error| PackFailure::Settings(error.to_string()))
+        };
+        Self(Arc::new(Rules {
+            engine: engine.clone(),
+            settings: packs.iter().map(parse).collect(),
+            kinds: packs.iter().map(|active| kinds_of(active.active_rules().map(|(_, rule)| rule))).collect(),
+            matcher: OnceLock::new(),
+            loaded: packs.iter().map(|_| OnceLock::new()).collect(),
+            packs,
+        }))
+    }
+
+    pub fn packs(&self) -> &[ActivePack] {
+        &self.0.packs
+    }
+
+    /// Loads every pack that could be needed, and calls `on_compile` for each that is not in the cache.
+    pub fn preload(&self, on_compile: &(dyn Fn(&Pack) + Sync)) {
+        let rules = &self.0;
+        let needed = (0..rules.packs.len())
+            .into_par_iter()
+            .filter(|pack| SubjectKind::ALL.iter().any(|kind| rules.receives(*pack, *kind)));
+        rayon::join(|| rules.matcher(), || needed.for_each(|pack| drop(rules.load(pack, on_compile))));
+    }
+
+    pub fn run(&self, input: Input<'_>) -> Outcome {
+        run::run(&self.0, input)
+    }
+}
+
+pub(crate) fn kinds_of<'a>(rules: impl Iterator<Item = &'a RuleSpec>) -> Vec<SubjectKind> {
+    let mut kinds: Vec<SubjectKind> =
+        rules.flat_map(|rule| &rule.subjects).filter_map(|kind| kind.parse().ok()).collect();
+    kinds.retain(|kind| *kind != SubjectKind::Output);
+    kinds.sort_unstable();
+    kinds.dedup();
+    kinds
+}
+
+impl Rules {
+    pub(crate) fn masks(&self, pack: usize) -> bool {
+        self.packs[pack].pack.manifest().masks
+    }
+
+    pub(crate) fn receives(&self, pack: usize, kind: SubjectKind) -> bool {
+        self.masks(pack) || self.kinds[pack].contains(&kind)
+    }
+
+    pub(crate) fn matcher(&self) -> &Matcher {
+        self.matcher.get_or_init(|| {
+            let packs = self.packs.iter().zip(&self.settings);
+            let packs: Vec<_> = packs
+                .map(|(active, settings)| (active.pack.manifest(), settings.as_ref().ok().map(Document::root)))
+                .collect();
+            Matcher::new(&packs)
+        })
+    }
+
+    pub(crate) fn load(&self, pack: usize, on_compile: &dyn Fn(&Pack)) -> Result<&Loaded, PackFailure> {
+        let source = &self.packs[pack].pack;
+        let loaded = self.loaded[pack].get_or_init(|| self.engine.load(source, &|| on_compile(source)));
+        loaded.as_ref().map_err(PackFailure::clone)
+    }
+}

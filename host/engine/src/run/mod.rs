@@ -1,0 +1,72 @@
+//! Running every pack over one target, on all cores.
+
+mod lane;
+mod scene;
+
+use std::sync::{Arc, PoisonError};
+
+use rayon::prelude::*;
+
+use crate::resolve::{self, Masks};
+use crate::ruleset::Rules;
+use crate::sandbox::wit;
+use crate::{Detection, Input, Outcome, PackFailure};
+use lane::{Answers, Lane, Share};
+use scene::BATCH_SUBJECTS;
+pub(crate) use scene::{FieldText, Scene, Seen};
+
+pub(crate) fn run(rules: &Arc<Rules>, input: Input<'_>) -> Outcome {
+    let scene = Arc::new(Scene::new(rules, input.subjects, input.outgoing));
+    let answers = stream(&scene, input.servers);
+
+    let mut secrets = Vec::new();
+    let mut findings: Vec<Result<Vec<wit::Finding>, PackFailure>> = Vec::new();
+    for (pack, answers) in answers.into_iter().enumerate() {
+        let outcomes = answers.outcomes.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let found = outcomes.iter().flat_map(|outcome| &outcome.secrets).filter(|_| rules.masks(pack));
+        let found: Result<Vec<_>, _> = found.map(|secret| resolve::secret(&scene, pack, secret)).collect();
+        findings.push(answers.failure.into_inner().map_or(found, Err).map(|found| {
+            secrets.extend(found);
+            outcomes.into_iter().flat_map(|outcome| outcome.findings).collect()
+        }));
+    }
+    let masking_failed = findings.iter().enumerate().any(|(pack, findings)| findings.is_err() && rules.masks(pack));
+    let masks = if masking_failed { Masks::withholding() } else { Masks::new(input.secrets, &secrets) };
+
+    let (mut detections, mut failures) = (Vec::<Detection>::new(), Vec::new());
+    for (pack, findings) in findings.into_iter().enumerate() {
+        let resolved = findings.and_then(|findings| {
+            let findings = findings.into_par_iter().with_min_len(256);
+            findings.map(|finding| resolve::finding(&scene, pack, finding, &masks)).collect::<Result<Vec<_>, _>>()
+        });
+        match resolved {
+            Ok(resolved) => detections.extend(resolved),
+            Err(failure) => failures.push((pack, failure)),
+        }
+    }
+    // The sort is stable, and one instance made all of a rule's findings on a subject, so the order is repeatable.
+    detections.sort_by_cached_key(|detection| (detection.subject, detection.pack, detection.rule));
+    Outcome { detections, failures, mask: masks.into_mask() }
+}
+
+fn stream(scene: &Arc<Scene>, servers: &[String]) -> Vec<Answers> {
+    let servers: Vec<&str> = servers.iter().map(String::as_str).collect();
+    let answers: Vec<Answers> = scene.rules.packs.iter().map(|_| Answers::default()).collect();
+    let lanes = |share: Share| -> Vec<Lane<'_>> {
+        answers.iter().enumerate().map(|(pack, answers)| Lane::new(scene, &servers, pack, share, answers)).collect()
+    };
+    let in_order = |share: Share| {
+        lanes(share).into_par_iter().for_each(|lane| {
+            scene.batches.iter().for_each(|batch| lane.feed(batch));
+            lane.finish();
+        });
+    };
+    if scene.subject_count() <= 2 * BATCH_SUBJECTS {
+        in_order(Share::All);
+    } else {
+        let stateless = lanes(Share::Stateless);
+        scene.batches.par_iter().with_max_len(1).for_each(|batch| stateless.iter().for_each(|lane| lane.feed(batch)));
+        rayon::join(|| in_order(Share::Stateful), || stateless.into_iter().for_each(Lane::finish));
+    }
+    answers
+}

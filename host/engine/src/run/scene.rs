@@ -1,0 +1,123 @@
+//! One target, cut into batches. The packs' instances share it.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use assay_model::json::{Document, Value};
+use assay_model::{Subject, SubjectKind};
+
+use crate::PackFailure;
+use crate::matcher::Budget;
+use crate::prepare::{Origin, Tables, prepare};
+use crate::ruleset::Rules;
+use crate::sandbox::wit;
+
+/// Large enough to make a call into a pack cheap, and small enough to share a thousand tools among cores.
+pub(super) const BATCH_SUBJECTS: usize = 64;
+/// Keeps a batch's tables in the processor's cache while each pack reads them.
+const BATCH_BYTES: usize = 256 << 10;
+
+pub(crate) struct Scene {
+    pub(crate) rules: Arc<Rules>,
+    subjects: Arc<[Subject]>,
+    /// The text that is about to be shown. Its id follows those of `subjects`.
+    output: Option<Subject>,
+    pub(super) batches: Vec<Batch>,
+}
+
+pub(super) struct Batch {
+    pub(super) kind: SubjectKind,
+    pub(super) server: u32,
+    ids: Range<usize>,
+    pub(super) bytes: usize,
+    prepared: OnceLock<(Tables, Budget)>,
+}
+
+/// A subject with its rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Seen<'a> {
+    pub(crate) subject: &'a Subject,
+    tables: &'a Tables,
+    row: &'a wit::Subject,
+}
+
+/// A field of a subject.
+pub(crate) struct FieldText<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) disguise: u8,
+    pub(crate) origin: &'a Origin,
+}
+
+impl Scene {
+    pub(super) fn new(rules: &Arc<Rules>, subjects: &Arc<[Subject]>, outgoing: &[&str]) -> Self {
+        let output = Document::compose(&outgoing.into()).ok().filter(|_| !outgoing.is_empty()).map(|document| {
+            let root = document.root().id();
+            Subject::new(SubjectKind::Output, String::new(), Arc::new(document), root)
+        });
+        let mut batches: Vec<Batch> = Vec::new();
+        for (id, subject) in subjects.iter().chain(&output).enumerate() {
+            let excluded = subject.excluded.iter().map(|node| subject.document.value(*node).range().len());
+            let bytes = subject.body().range().len().saturating_sub(excluded.sum());
+            let Subject { kind, server, .. } = *subject;
+            match batches.last_mut() {
+                Some(last) if (last.kind, last.server) == (kind, server) && last.has_room() => {
+                    last.ids.end += 1;
+                    last.bytes += bytes;
+                }
+                _ => batches.push(Batch { kind, server, ids: id..id + 1, bytes, prepared: OnceLock::new() }),
+            }
+        }
+        Self { rules: Arc::clone(rules), subjects: Arc::clone(subjects), output, batches }
+    }
+
+    pub(crate) fn subject_count(&self) -> usize {
+        self.subjects.len()
+    }
+
+    fn subjects_of(&self, batch: &Batch) -> &[Subject] {
+        self.subjects.get(batch.ids.clone()).unwrap_or(self.output.as_slice())
+    }
+
+    pub(super) fn prepared<'a>(&self, batch: &'a Batch) -> &'a (Tables, Budget) {
+        batch.prepared.get_or_init(|| {
+            let matcher = self.rules.matcher();
+            let mut budget = matcher.budget(self.rules.engine.limits().deadline_for(batch.bytes));
+            (prepare(self.subjects_of(batch), batch.ids.start as u32, matcher, &mut budget), budget)
+        })
+    }
+
+    /// The subject that `pack` calls `id`.
+    pub(crate) fn seen(&self, pack: usize, id: u32) -> Result<Seen<'_>, PackFailure> {
+        let find = || {
+            let batch = self.batches.get(self.batches.partition_point(|batch| batch.ids.end <= id as usize))?;
+            let (tables, _) = self.rules.receives(pack, batch.kind).then(|| self.prepared(batch))?;
+            let index = id as usize - batch.ids.start;
+            Some(Seen { subject: &self.subjects_of(batch)[index], tables, row: &tables.subjects[index] })
+        };
+        find().ok_or_else(|| PackFailure::Invalid(format!("it was given no subject {id}")))
+    }
+}
+
+impl Batch {
+    fn has_room(&self) -> bool {
+        self.ids.len() < BATCH_SUBJECTS && self.bytes < BATCH_BYTES
+    }
+}
+
+fn row(rows: wit::Range, number: u32, what: &str) -> Result<usize, PackFailure> {
+    let row = (number < rows.end - rows.start).then(|| (rows.start + number) as usize);
+    row.ok_or_else(|| PackFailure::Invalid(format!("its subject has no {what} {number}")))
+}
+
+impl<'a> Seen<'a> {
+    pub(crate) fn field(self, number: u32) -> Result<FieldText<'a>, PackFailure> {
+        let row = row(self.row.fields, number, "field")?;
+        let wit::Field { span, disguise, .. } = self.tables.fields[row];
+        let text = &self.tables.text[span.start as usize..span.end as usize];
+        Ok(FieldText { text, disguise, origin: &self.tables.origins[row] })
+    }
+
+    pub(crate) fn param_schema(self, number: u32) -> Result<Value<'a>, PackFailure> {
+        Ok(self.subject.document.value(self.tables.param_schemas[row(self.row.params, number, "parameter")?]))
+    }
+}

@@ -1,0 +1,14 @@
+//! Audit trails, sessions, defaults and other operational safeguards.
+
+use assay_sdk::Pack;
+
+static PACK: Pack = Pack {
+    name: "mcp-assay/compliance",
+    version: env!("CARGO_PKG_VERSION"),
+    description: env!("CARGO_PKG_DESCRIPTION"),
+    settings: None,
+    masking: None,
+    rules: &[],
+};
+
+assay_sdk::export_pack!(PACK);

@@ -1,0 +1,49 @@
+use assay_sdk::prelude::*;
+use vocabulary::tokens;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "secret-in-definition",
+    aliases: &["SEC-018"],
+    kind: Kind::Weakness,
+    severity: Severity::High,
+    subjects: DEFINITIONS,
+    tags: &["CWE-798", "MCP01:2025", "LLM02:2025", "A07:2021"],
+    wording: &[
+        Wording {
+            language: "en",
+            title: "Secret in a definition",
+            message: "the definition holds what looks like a real {0}",
+            fix: "Revoke it, and have the server read it from its environment.",
+        },
+        Wording {
+            language: "es",
+            title: "Secreto en una definición",
+            message: "la definición contiene lo que parece un secreto real ({0})",
+            fix: "Revócalo y haz que el servidor lo lea de su entorno.",
+        },
+    ],
+    about: "Definitions go to every client, to the model's provider and into logs, so a token, private key or \
+        password in one is public. Variables and placeholders are not reported, and values that look like \
+        samples have low confidence.",
+    patterns: &[tokens::PATTERNS],
+    check: Check::Each(check),
+    ..Rule::DEFAULT
+};
+
+/// Enough to show that there are several. Masking still finds them all.
+const MOST: usize = 5;
+
+fn check(subject: &Subject, report: &mut Report) {
+    let mut reported: Vec<Text> = Vec::new();
+    tokens::each(subject, &mut |token| {
+        let has_room = reported.len() < if token.confidence == Confidence::Low { 1 } else { MOST };
+        if has_room
+            && !reported
+                .iter()
+                .any(|earlier| earlier.overlaps(token.value) || earlier.as_bytes() == token.value.as_bytes())
+        {
+            reported.push(token.value);
+            report.flag(token.value).confidence(token.confidence).arg(token.what);
+        }
+    });
+}

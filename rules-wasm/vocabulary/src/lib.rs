@@ -1,0 +1,7 @@
+//! Words and judgements that the built-in packs share.
+//!
+//! Each module has a `PATTERNS` group, which a rule lists when it uses anything in that module. The host matches
+//! a pattern once however many packs link it. This crate declares no rule.
+
+pub mod grammar;
+pub mod tokens;

@@ -1,0 +1,189 @@
+//! One thing that a rule looks at.
+
+use std::ops::Range;
+
+use crate::{Json, Param, Pattern, Place, Role, Text, Traits, wit};
+
+/// The most patterns that the host accepts from a pack.
+const PATTERNS: usize = 2048;
+
+pub(crate) struct Tables<'a> {
+    pub(crate) batch: &'a wit::Batch,
+    servers: &'a [String],
+    /// For each label.
+    pub(crate) roles: Vec<Role>,
+}
+
+impl<'a> Tables<'a> {
+    pub(crate) fn new(batch: &'a wit::Batch, servers: &'a [String]) -> Self {
+        Self { batch, servers, roles: batch.labels.iter().map(|label| Role::named(label)).collect() }
+    }
+}
+
+pub struct Subject<'a> {
+    pub(crate) tables: &'a Tables<'a>,
+    row: &'a wit::Subject,
+    pub(crate) fields: &'a [wit::Field],
+    pub(crate) hits: &'a [wit::Hit],
+    pub(crate) params: &'a [wit::Param],
+    /// A bit for each pattern that has a hit.
+    present: [u64; PATTERNS / 64],
+}
+
+pub(crate) fn rows(range: wit::Range) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn new(tables: &'a Tables<'a>, row: &'a wit::Subject) -> Self {
+        let batch = tables.batch;
+        let hits = &batch.hits[rows(row.hits)];
+        let mut present = [0; PATTERNS / 64];
+        for hit in hits {
+            present[hit.pattern as usize % PATTERNS / 64] |= 1 << (hit.pattern % 64);
+        }
+        Self {
+            tables,
+            row,
+            fields: &batch.fields[rows(row.fields)],
+            hits,
+            params: &batch.params[rows(row.params)],
+            present,
+        }
+    }
+
+    /// Unique within the target.
+    pub fn id(&self) -> u32 {
+        self.row.id
+    }
+
+    /// One of [`kinds`](crate::kinds).
+    pub fn kind(&self) -> &'a str {
+        &self.tables.batch.kind
+    }
+
+    pub fn name(&self) -> &'a str {
+        str::from_utf8(&self.tables.batch.text[rows(self.row.name)]).unwrap_or_default()
+    }
+
+    /// Tells apart the servers that are scanned together.
+    pub fn server(&self) -> u32 {
+        self.tables.batch.server
+    }
+
+    pub fn server_name(&self) -> &'a str {
+        self.tables.servers.get(self.server() as usize).map_or("", String::as_str)
+    }
+
+    /// Whether the pattern is anywhere in the subject. This costs almost nothing, so start a rule with it.
+    #[inline]
+    pub fn has(&self, pattern: &Pattern) -> bool {
+        let number = pattern.number() as usize % PATTERNS;
+        self.present[number / 64] >> (number % 64) & 1 == 1
+    }
+
+    #[inline(never)]
+    pub fn has_any(&self, patterns: &[&Pattern]) -> bool {
+        patterns.iter().any(|pattern| self.has(pattern))
+    }
+
+    /// The pattern's first hit, in any field.
+    pub fn find(&self, pattern: &Pattern) -> Option<Text<'_>> {
+        self.all(pattern).next()
+    }
+
+    /// Every hit of the pattern, in any field.
+    pub fn all(&self, pattern: &Pattern) -> Hits<'_> {
+        Hits {
+            subject: self,
+            hits: if self.has(pattern) { self.hits } else { &[] },
+            pattern: pattern.number(),
+            end: u32::MAX,
+            field: 0,
+        }
+    }
+
+    /// Every string and key, each followed by whatever was decoded from it.
+    pub fn fields(&self) -> impl Iterator<Item = Text<'_>> {
+        (0..self.fields.len() as u32).map(|field| Text::whole_field(self, field))
+    }
+
+    /// The first field with this role.
+    #[inline(never)]
+    pub fn field(&self, role: Role) -> Option<Text<'_>> {
+        let field = self.fields.iter().position(|field| self.tables.roles[usize::from(field.role)] == role)?;
+        Some(Text::whole_field(self, field as u32))
+    }
+
+    /// The subject's own description.
+    pub fn description(&self) -> Option<Text<'_>> {
+        self.field(Role::Description)
+    }
+
+    /// The input and output parameters, at any depth.
+    pub fn params(&self) -> impl Iterator<Item = Param<'_>> {
+        (0..self.params.len() as u32).map(|number| Param { subject: self, number })
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = Param<'_>> {
+        self.params().filter(|param| !param.is(Traits::OUTPUT))
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = Param<'_>> {
+        self.params().filter(|param| param.is(Traits::OUTPUT))
+    }
+
+    /// The value at a JSON Pointer into the subject. This calls the host.
+    pub fn get(&self, pointer: &str) -> Option<Json> {
+        Json::read(wit::Source::Body(self.id()), pointer.to_owned())
+    }
+
+    /// Whether the host recorded any facts about the subject.
+    pub fn has_facts(&self) -> bool {
+        self.row.has_facts
+    }
+
+    /// The value at a JSON Pointer into what the host observed, which a server cannot forge.
+    pub fn fact(&self, pointer: &str) -> Option<Json> {
+        self.has_facts().then(|| Json::read(wit::Source::Facts(self.id()), pointer.to_owned()))?
+    }
+}
+
+impl From<&Subject<'_>> for Place {
+    fn from(subject: &Subject<'_>) -> Self {
+        Self { subject: subject.id(), within: wit::Place::Body(String::new()) }
+    }
+}
+
+/// The hits of one pattern that start before `end`.
+#[derive(Clone)]
+pub struct Hits<'a> {
+    pub(crate) subject: &'a Subject<'a>,
+    pub(crate) hits: &'a [wit::Hit],
+    pub(crate) pattern: u32,
+    pub(crate) end: u32,
+    /// The field of the next hit is this one or a later one.
+    pub(crate) field: u32,
+}
+
+impl<'a> Iterator for Hits<'a> {
+    type Item = Text<'a>;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<Text<'a>> {
+        loop {
+            let hit = self.hits.split_off_first().filter(|hit| hit.span.start < self.end)?;
+            if hit.pattern == self.pattern {
+                while self.subject.fields.get(self.field as usize)?.span.end <= hit.span.start {
+                    self.field += 1;
+                }
+                return Some(Text {
+                    subject: self.subject,
+                    field: self.field,
+                    start: hit.span.start,
+                    end: hit.span.end,
+                });
+            }
+        }
+    }
+}
