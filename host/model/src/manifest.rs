@@ -113,3 +113,18 @@ pub struct Example {
     pub flagged: String,
     pub quiet: String,
 }
+
+/// A rule's message with `{0}`, `{1}` and so on filled in. An argument is never read as a template.
+pub fn fill_message(template: &str, args: &[String]) -> String {
+    let mut message = String::with_capacity(template.len() + args.iter().map(String::len).sum::<usize>());
+    let mut pieces = template.split('{');
+    message.extend(pieces.next());
+    for piece in pieces {
+        let slot = piece.split_once('}').and_then(|(index, rest)| Some((index.parse::<usize>().ok()?, rest)));
+        match slot {
+            Some((index, rest)) => message.extend([args.get(index).map_or("?", String::as_str), rest]),
+            None => message.extend(["{", piece]),
+        }
+    }
+    message
+}
