@@ -1,0 +1,27 @@
+//! Raw MCP connections: stdio, Streamable HTTP and legacy SSE, in every protocol revision.
+//!
+//! A typed client drops what it does not expect, and text that a scanner cannot see is text that an attacker can
+//! use. So a [`Reply`] is the message as it was sent.
+//!
+//! - A [`Connection`] sends requests, matches their replies, and keeps what it [`Observed`] on the way.
+//! - A [`Client`] finds out which [`Era`] and transport a server speaks, and opens a [`Session`] in each era.
+//! - `stdio` launches a server and makes sure that none of its processes is left. `http` holds both HTTP transports.
+//!
+//! This crate judges nothing, and does not know what a tool is.
+
+mod client;
+mod connection;
+mod deadline;
+mod error;
+mod http;
+mod message;
+mod observed;
+mod stdio;
+
+pub use client::{Client, Session};
+pub use connection::{Connection, Endpoint, Transport};
+pub use deadline::Deadline;
+pub use error::{Error, Refusal};
+pub use message::{Era, Reply, RequestId};
+pub use observed::{Cors, Observed};
+pub use stdio::stop_all_servers;

@@ -1,0 +1,89 @@
+//! Turns a target into subjects.
+//!
+//! [`collect`] reads a [`Source`] and never fails: it returns what could be read, with the cause of whatever could
+//! not. Every piece of text that a model might see ends up in some subject, still inside the document it came in.
+//!
+//! - `file` reads saved listings, in the shapes that people have them.
+//! - `live` lists a running server several times and in both protocol eras, and notes what differs.
+//! - `facts` is what the host observed, in the form that rule packs read.
+//!
+//! This crate judges nothing, and knows no rule.
+
+mod facts;
+mod file;
+mod greeting;
+mod list;
+mod live;
+mod problem;
+mod secrets;
+mod source;
+
+use std::time::Duration;
+
+use assay_model::{Collected, SubjectKind, limits};
+
+pub use assay_client::stop_all_servers;
+pub use source::{CommandLineError, Source};
+
+use crate::problem::Problem;
+
+#[derive(Clone)]
+pub struct Options {
+    /// For opening a session, and again for each reading of a list with all its pages.
+    pub timeout: Duration,
+    /// How many times a live server is listed.
+    pub repeat: u32,
+    /// For a launched server.
+    pub env: Vec<(String, String)>,
+    /// For a URL.
+    pub headers: Vec<(String, String)>,
+    /// Where the server comes from. This and the next two override a file's own keys.
+    pub source: Option<String>,
+    pub transport: Option<String>,
+    pub bind_address: Option<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            timeout: Duration::from_secs(30),
+            repeat: 3,
+            env: Vec::new(),
+            headers: Vec::new(),
+            source: None,
+            transport: None,
+            bind_address: None,
+        }
+    }
+}
+
+/// Reads one target. It blocks, and can be called from many threads at once, though not from async code.
+pub fn collect(source: &Source, options: &Options) -> Collected {
+    let mut collected = Collected {
+        name: source.short_name(),
+        origin: source.to_string(),
+        secrets: secrets::given(source, options),
+        ..Collected::default()
+    };
+    match source {
+        Source::File(path) => file::collect(Some(path), options, &mut collected),
+        Source::Stdin => file::collect(None, options, &mut collected),
+        Source::Url(url) => live::collect_url(url, options, &mut collected),
+        Source::Command(words) => live::collect_command(words, options, &mut collected),
+    }
+
+    if collected.subjects.len() > limits::SUBJECTS {
+        collected.subjects.truncate(limits::SUBJECTS);
+        Problem::TooManySubjects.add_to(&mut collected);
+    }
+    let has_content = |subject: &assay_model::Subject| {
+        subject.kind != SubjectKind::Server || greeting::has_instructions(subject.body())
+    };
+    if collected.errors.is_empty() && !collected.subjects.iter().any(has_content) {
+        Problem::Nothing.add_to(&mut collected);
+    }
+    if !collected.subjects.is_empty() {
+        collected.checked.push("definitions".to_owned());
+    }
+    collected
+}

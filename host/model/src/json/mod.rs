@@ -45,7 +45,13 @@ pub struct Document {
 
 impl Document {
     pub fn parse(text: String, syntax: Syntax) -> Result<Self, ParseError> {
-        let nodes = parse::parse(&text, syntax)?;
+        let nodes = parse::parse(&text, syntax, false)?;
+        Ok(Self { text, nodes, file: None, positions: OnceLock::new() })
+    }
+
+    /// One or more values in a row, as in JSON Lines. [`Self::roots`] gives them all.
+    pub fn parse_sequence(text: String, syntax: Syntax) -> Result<Self, ParseError> {
+        let nodes = parse::parse(&text, syntax, true)?;
         Ok(Self { text, nodes, file: None, positions: OnceLock::new() })
     }
 
@@ -65,6 +71,12 @@ impl Document {
 
     pub fn root(&self) -> Value<'_> {
         self.value(NodeId(0))
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = Value<'_>> {
+        let after =
+            |index: &u32| Some(self.nodes[*index as usize].next).filter(|next| (*next as usize) < self.nodes.len());
+        std::iter::successors(Some(0), after).map(|index| self.value(NodeId(index)))
     }
 
     /// `id` must come from this document.

@@ -38,11 +38,11 @@ pub enum Problem {
     TooLarge,
 }
 
-pub(super) fn parse(text: &str, syntax: Syntax) -> Result<Vec<Node>, ParseError> {
+pub(super) fn parse(text: &str, syntax: Syntax, many: bool) -> Result<Vec<Node>, ParseError> {
     // Tool listings have about one node for every 20 bytes.
     let nodes = Vec::with_capacity(text.len() / 16 + 1);
     let mut parser = Parser { bytes: text.as_bytes(), at: 0, syntax, nodes };
-    match parser.document() {
+    match parser.document(many) {
         Ok(()) => Ok(parser.nodes),
         Err(problem) => {
             let read = &parser.bytes[..parser.at.min(text.len())];
@@ -59,12 +59,15 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn document(&mut self) -> Result<(), Problem> {
+    fn document(&mut self, many: bool) -> Result<(), Problem> {
         if u32::try_from(self.bytes.len()).is_err() {
             return Err(Problem::TooLarge);
         }
         self.peek().map_err(|_| Problem::Empty)?;
         self.value(0, 0)?;
+        while many && self.peek().is_ok() {
+            self.value(0, 0)?;
+        }
         match self.peek() {
             Ok(_) => Err(Problem::Trailing),
             Err(_) => Ok(()),

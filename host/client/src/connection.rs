@@ -1,0 +1,263 @@
+//! Requests and their replies, over any transport.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use assay_model::json::{Document, Type, Value};
+
+use crate::error::Refusal;
+use crate::http::{Head, Http};
+use crate::message::{self, Outgoing};
+use crate::observed::note;
+use crate::stdio::Stdio;
+use crate::{Deadline, Era, Error, Observed, Reply, RequestId};
+
+/// Where a server is, and what was given for it.
+#[derive(Clone)]
+pub enum Endpoint {
+    Command { program: String, arguments: Vec<String>, env: Vec<(String, String)> },
+    Url { url: String, headers: Vec<(String, String)> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transport {
+    Stdio,
+    /// Streamable HTTP.
+    Http,
+    /// The HTTP+SSE transport of 2024-11-05.
+    Sse,
+}
+
+/// What a transport reports.
+pub(crate) enum Event {
+    Json(Arc<Document>),
+    /// A line on stdout that is not JSON.
+    Noise(String),
+    Head(Head),
+    /// This request will get no reply.
+    Failed(RequestId, Error),
+    /// No request will.
+    Broken(Error),
+}
+
+enum Link {
+    Stdio(Stdio),
+    Http(Box<Http>),
+}
+
+impl Link {
+    fn new(endpoint: &Endpoint) -> Result<Self, Error> {
+        Ok(match endpoint {
+            Endpoint::Command { program, arguments, env } => Self::Stdio(Stdio::launch(program, arguments, env)?),
+            Endpoint::Url { url, headers } => Self::Http(Box::new(Http::new(url, headers)?)),
+        })
+    }
+
+    async fn send(&mut self, message: Outgoing<'_>) {
+        match self {
+            Self::Stdio(stdio) => stdio.send(message.body).await,
+            Self::Http(http) => http.send(message).await,
+        }
+    }
+
+    async fn receive(&mut self) -> Event {
+        match self {
+            Self::Stdio(stdio) => stdio.receive().await,
+            Self::Http(http) => http.receive().await,
+        }
+    }
+
+    async fn close(&mut self) {
+        match self {
+            Self::Stdio(stdio) => stdio.close().await,
+            Self::Http(http) => http.close().await,
+        }
+    }
+}
+
+/// One server. It needs a tokio runtime, and dropping it kills whatever it launched.
+pub struct Connection {
+    endpoint: Endpoint,
+    link: Link,
+    last_id: u64,
+    /// Each request that has not been collected, with its outcome once there is one.
+    requests: BTreeMap<RequestId, Option<Result<Reply, Error>>>,
+    broken: Option<Error>,
+    observed: Observed,
+}
+
+impl Connection {
+    pub fn new(endpoint: Endpoint) -> Result<Self, Error> {
+        let link = Link::new(&endpoint)?;
+        Ok(Self { endpoint, link, last_id: 0, requests: BTreeMap::new(), broken: None, observed: Observed::default() })
+    }
+
+    pub fn transport(&self) -> Transport {
+        match &self.link {
+            Link::Stdio(_) => Transport::Stdio,
+            Link::Http(http) if http.is_sse() => Transport::Sse,
+            Link::Http(_) => Transport::Http,
+        }
+    }
+
+    pub fn observed(&self) -> &Observed {
+        &self.observed
+    }
+
+    pub async fn request(
+        &mut self,
+        era: Era,
+        method: &str,
+        params: serde_json::Value,
+        deadline: Deadline,
+    ) -> Result<Reply, Error> {
+        let id = self.send(era, method, params, deadline).await;
+        self.reply(id, deadline).await
+    }
+
+    /// Sends a request, whose `params` must be an object. Any failure is reported by [`Self::reply`].
+    pub async fn send(&mut self, era: Era, method: &str, params: serde_json::Value, deadline: Deadline) -> RequestId {
+        self.last_id += 1;
+        let id = RequestId(self.last_id);
+        self.requests.insert(id, None);
+        self.write(Outgoing::request(id, era, method, params), deadline).await;
+        id
+    }
+
+    /// Waits for the reply to a request. After a timeout it can be waited for again.
+    pub async fn reply(&mut self, id: RequestId, deadline: Deadline) -> Result<Reply, Error> {
+        self.first_of(&[id], deadline).await?.1
+    }
+
+    /// Waits until one of the requests has an outcome, and collects it.
+    pub(crate) async fn first_of(
+        &mut self,
+        ids: &[RequestId],
+        deadline: Deadline,
+    ) -> Result<(RequestId, Result<Reply, Error>), Error> {
+        loop {
+            if let Some(settled) = ids.iter().find_map(|id| Some((*id, self.take(*id)?))) {
+                return Ok(settled);
+            }
+            if let Some(error) = &self.broken {
+                return Err(error.clone());
+            }
+            let event = deadline.bound(self.link.receive()).await.map_err(|error| self.with_clues(error))?;
+            self.handle(event, deadline).await;
+        }
+    }
+
+    /// Collects the outcome of a request, if it has one already.
+    pub(crate) fn take(&mut self, id: RequestId) -> Option<Result<Reply, Error>> {
+        let outcome = self.requests.get_mut(&id)?.take()?;
+        self.requests.remove(&id);
+        Some(outcome)
+    }
+
+    pub(crate) async fn notify(&mut self, method: &str, deadline: Deadline) {
+        self.write(Outgoing::notification(method), deadline).await;
+    }
+
+    /// Records the revision that `initialize` settled on, which HTTP repeats in a header.
+    pub(crate) fn agree_on(&mut self, revision: &str) {
+        if let Link::Http(http) = &mut self.link {
+            http.agree_on(revision);
+        }
+    }
+
+    /// Starts again as a new client would: in a new process, or with no HTTP session.
+    pub(crate) async fn restart(&mut self) -> Result<(), Error> {
+        self.close().await;
+        if let Link::Stdio(_) = self.link {
+            self.link = Link::new(&self.endpoint)?;
+        }
+        self.requests.clear();
+        self.broken = None;
+        Ok(())
+    }
+
+    /// Switches a URL to the legacy SSE transport.
+    pub(crate) async fn open_event_stream(&mut self, deadline: Deadline) -> Result<(), Error> {
+        self.restart().await?;
+        match &mut self.link {
+            Link::Http(http) => deadline.bound(http.open_event_stream(&mut self.observed)).await?,
+            Link::Stdio(_) => Ok(()),
+        }
+    }
+
+    /// Ends the HTTP session, or lets the process exit before it is killed.
+    pub async fn close(&mut self) {
+        self.link.close().await;
+    }
+
+    async fn write(&mut self, message: Outgoing<'_>, deadline: Deadline) {
+        if self.broken.is_none()
+            && let Err(error) = deadline.bound(self.link.send(message)).await
+        {
+            // Half a message may have been written, so nothing can follow it.
+            self.broken = Some(self.with_clues(error));
+        }
+    }
+
+    fn with_clues(&self, error: Error) -> Error {
+        match (error, &self.link) {
+            (Error::Timeout { allowed, .. }, Link::Stdio(stdio)) => Error::Timeout { allowed, clues: stdio.clues() },
+            (error, _) => error,
+        }
+    }
+
+    async fn handle(&mut self, event: Event, deadline: Deadline) {
+        match event {
+            Event::Json(document) => {
+                let mut is_protocol = false;
+                for message in message::messages(&document) {
+                    is_protocol |= self.dispatch(&document, message, deadline).await;
+                }
+                if !is_protocol && self.transport() == Transport::Stdio {
+                    note(&mut self.observed.stdout_noise, document.text().trim());
+                }
+            }
+            Event::Noise(line) => note(&mut self.observed.stdout_noise, &line),
+            Event::Head(head) => head.record(&mut self.observed),
+            Event::Failed(id, error) => self.settle(Some(id), Err(error)),
+            Event::Broken(error) => self.broken = Some(error),
+        }
+    }
+
+    /// Returns whether `message` is part of the protocol. A JSON log line may well have a `method` or an `error`.
+    async fn dispatch(&mut self, document: &Arc<Document>, message: Value<'_>, deadline: Deadline) -> bool {
+        let id = RequestId::answered_by(message);
+        if message.get("jsonrpc").is_none() && !id.is_some_and(|id| self.requests.contains_key(&id)) {
+            return false;
+        }
+        let present = |key| message.get(key).filter(|value| value.kind() != Type::Null);
+        match (present("result"), present("error")) {
+            (None, Some(error)) => {
+                // A server that could not read a request cannot echo its id, but it answers in order.
+                let oldest = self.requests.iter().find(|(_, outcome)| outcome.is_none()).map(|(id, _)| *id);
+                let unread = present("id").is_none() && self.transport() != Transport::Http;
+                self.settle(if unread { oldest } else { id }, Err(Error::Refused(Refusal::read(error))));
+            }
+            _ if let Some(result) = message.get("result") => {
+                self.settle(id, Ok(Reply { document: document.clone(), message: message.id(), result: result.id() }));
+            }
+            _ => {
+                let Some(method) = present("method").map(Value::text) else { return false };
+                match present("id") {
+                    Some(id) => {
+                        note(&mut self.observed.server_requests, &method);
+                        self.write(Outgoing::answer(id, &method), deadline).await;
+                    }
+                    None => note(&mut self.observed.notifications, &method),
+                }
+            }
+        }
+        true
+    }
+
+    fn settle(&mut self, id: Option<RequestId>, outcome: Result<Reply, Error>) {
+        if let Some(slot) = id.and_then(|id| self.requests.get_mut(&id)) {
+            slot.get_or_insert(outcome);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Why a request got no result. Messages can quote hostile text and secrets.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use assay_model::json::{ParseError, Value};
+use assay_model::limits::MESSAGE_BYTES;
+use reqwest::StatusCode;
+use rmcp::model::ErrorCode;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the command `{0}` was not found; install it, or give its full path")]
+    CommandNotFound(String),
+    #[error("the command `{program}` could not be started: {cause}")]
+    Launch { program: String, cause: String },
+    #[error("the scan was interrupted")]
+    Interrupted,
+    #[error("the server {how} before it answered{clues}")]
+    Ended { how: String, clues: String },
+    #[error("the server timed out: no answer within {} s; if it is only slow, raise --timeout{clues}", allowed.as_secs_f64())]
+    Timeout { allowed: Duration, clues: String },
+    #[error("the server sent a message past the size limit of {} MiB", MESSAGE_BYTES >> 20)]
+    TooLarge,
+    #[error("the server sent a message that cannot be read: {0}")]
+    Malformed(ParseError),
+    #[error("the server answered with {0}")]
+    Refused(Refusal),
+    #[error("the URL is not valid: {0}")]
+    Url(String),
+    #[error("the header `{0}` has a character that HTTP does not allow in its name or value")]
+    Header(String),
+    #[error("the connection failed: {0}")]
+    Network(String),
+    #[error("the server answered HTTP {status}{}{}", advice(*status), Labelled(": ", detail))]
+    Status { status: StatusCode, detail: String, refusal: Option<Refusal> },
+    #[error("the server redirects to {0}, which was not followed; if you trust that address, scan it instead")]
+    Redirect(String),
+    #[error("the server asks for messages at {0}, which is another origin; nothing was sent there")]
+    ForeignEndpoint(String),
+    #[error("the server answered with {0}, not an MCP reply; check that the URL is its MCP endpoint")]
+    NotMcp(String),
+}
+
+impl Error {
+    pub(crate) fn refusal(&self) -> Option<&Refusal> {
+        match self {
+            Self::Refused(refusal) => Some(refusal),
+            Self::Status { refusal, .. } => refusal.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn has_code(&self, code: ErrorCode) -> bool {
+        self.refusal().is_some_and(|refusal| refusal.code == Some(code.0))
+    }
+
+    pub fn is_method_not_found(&self) -> bool {
+        self.has_code(ErrorCode::METHOD_NOT_FOUND)
+    }
+
+    /// Whether the server read the request and turned it down, so that it can still be asked for something else.
+    pub fn is_answer(&self) -> bool {
+        matches!(self, Self::Refused(_) | Self::Status { .. } | Self::NotMcp(_))
+    }
+
+    /// Whether the server said nothing at all.
+    pub fn is_silence(&self) -> bool {
+        matches!(self, Self::Timeout { .. } | Self::Ended { .. })
+    }
+}
+
+fn advice(status: StatusCode) -> &'static str {
+    match status {
+        StatusCode::UNAUTHORIZED => " (it needs authorization; pass --header 'Authorization: Bearer TOKEN')",
+        StatusCode::FORBIDDEN => " (check the credentials given with --header)",
+        StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED => " (check the path, which is often /mcp or /sse)",
+        _ => "",
+    }
+}
+
+/// A JSON-RPC error.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("error{}{}", code.map(|code| format!(" {code}")).unwrap_or_default(), Labelled(": ", message))]
+pub struct Refusal {
+    code: Option<i32>,
+    message: String,
+    /// The revisions that the server offers instead.
+    pub(crate) supported: Vec<String>,
+}
+
+impl Refusal {
+    pub fn read(error: Value<'_>) -> Self {
+        let supported = error.lookup("/data/supported").into_iter().flat_map(Value::items);
+        Self {
+            code: error.get("code").and_then(|code| code.text().parse().ok()),
+            message: quotable(&error.get("message").unwrap_or(error).text()).into_owned(),
+            supported: supported.map(|revision| revision.text().into_owned()).collect(),
+        }
+    }
+}
+
+/// A label and a text, or nothing when the text is empty.
+pub(crate) struct Labelled<'a>(pub(crate) &'a str, pub(crate) &'a str);
+
+impl std::fmt::Display for Labelled<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.1.is_empty() { Ok(()) } else { write!(formatter, "{}{}", self.0, self.1) }
+    }
+}
+
+/// All of a text or none of it: half a secret would get past masking.
+pub(crate) fn quotable(text: &str) -> Cow<'_, str> {
+    const LONGEST: usize = 2_000;
+    if text.len() <= LONGEST { text.into() } else { format!("({} bytes, too long to quote)", text.len()).into() }
+}

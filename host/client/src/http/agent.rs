@@ -1,0 +1,79 @@
+//! An HTTP client that talks to one origin only.
+
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use reqwest::redirect::{Attempt, Policy};
+use reqwest::{Method, RequestBuilder, StatusCode};
+use url::{Host, Url};
+
+use crate::Error;
+
+const REDIRECTS: usize = 10;
+
+pub(super) struct Agent {
+    client: reqwest::Client,
+    url: Url,
+}
+
+impl Agent {
+    pub(super) fn new(url: &str, headers: &[(String, String)]) -> Result<Self, Error> {
+        let url = Url::parse(url).map_err(|error| Error::Url(error.to_string()))?;
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(Error::Url(format!("an MCP URL starts with http:// or https://, not {}://", url.scheme())));
+        }
+        // It fails only when a provider is installed already.
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds with only a C compiler")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut builder = reqwest::Client::builder()
+            .user_agent(concat!("mcp-assay/", env!("CARGO_PKG_VERSION")))
+            .default_headers(header_map(headers)?)
+            .referer(false)
+            .redirect(Policy::custom(|attempt| if may_follow(&attempt) { attempt.follow() } else { attempt.stop() }));
+        if url.scheme() == "http" {
+            // Reading the system's certificates takes longer than the rest of a scan.
+            builder = builder.tls_certs_only([]);
+        }
+        if is_loopback(&url) {
+            builder = builder.no_proxy();
+        }
+        Ok(Self { client: builder.build().map_err(|error| network(&error))?, url })
+    }
+
+    /// A request to the server's URL, or to another address that has been checked to share its origin.
+    pub(super) fn request(&self, method: Method, address: Option<&Url>) -> RequestBuilder {
+        let mut url = address.unwrap_or(&self.url).clone();
+        // Neither can fail on an HTTP URL. reqwest turns them into an Authorization header.
+        let _ = (url.set_username(self.url.username()), url.set_password(self.url.password()));
+        self.client.request(method, url)
+    }
+}
+
+fn header_map(headers: &[(String, String)]) -> Result<HeaderMap, Error> {
+    let parse = |(name, value): &(String, String)| {
+        let mut value = HeaderValue::from_str(value.trim()).ok()?;
+        value.set_sensitive(true);
+        Some((HeaderName::try_from(name.trim()).ok()?, value))
+    };
+    headers.iter().map(|header| parse(header).ok_or_else(|| Error::Header(header.0.clone()))).collect()
+}
+
+/// Any other origin would get the user's headers, and any other status turns a POST into a GET.
+fn may_follow(attempt: &Attempt<'_>) -> bool {
+    matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT)
+        && attempt.previous().len() <= REDIRECTS
+        && attempt.previous().first().is_some_and(|first| first.origin() == attempt.url().origin())
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
+        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback() || address.is_unspecified(),
+        None => false,
+    }
+}
+
+/// The outer errors only say that a request failed. The innermost says why.
+pub(super) fn network(error: &(dyn std::error::Error + 'static)) -> Error {
+    let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+    Error::Network(root.to_string())
+}

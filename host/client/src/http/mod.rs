@@ -1,0 +1,165 @@
+//! The two HTTP transports. Both POST each message. Streamable HTTP answers in the response, and legacy SSE on one
+//! long event stream.
+
+mod agent;
+mod body;
+mod exchange;
+
+use std::time::Duration;
+
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Method, RequestBuilder};
+use rmcp::model::ProtocolVersion;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+use url::Url;
+
+use self::agent::Agent;
+use self::body::{EVENT_STREAM, Events};
+use crate::connection::Event;
+use crate::error::quotable;
+use crate::message::{MODERN, Outgoing};
+use crate::observed::note;
+use crate::{Cors, Error, Observed};
+
+const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
+const PROTOCOL_VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
+const METHOD: HeaderName = HeaderName::from_static("mcp-method");
+
+/// Ending a session is a courtesy, and the scan does not wait long for it.
+const FAREWELL_WAIT: Duration = Duration::from_secs(1);
+/// Messages that have been read but not handled. Each can be large.
+const BACKLOG: usize = 4;
+
+/// The response headers that matter.
+pub(crate) struct Head {
+    session: Option<HeaderValue>,
+    cors: Option<Cors>,
+}
+
+impl Head {
+    fn of(headers: &HeaderMap) -> Self {
+        let cors = headers.get("access-control-allow-origin").map(|origin| Cors {
+            allow_origin: text(origin),
+            allow_credentials: headers.get("access-control-allow-credentials").is_some_and(|value| value == "true"),
+        });
+        Self { session: headers.get(SESSION_ID).cloned(), cors }
+    }
+
+    pub(crate) fn record(self, observed: &mut Observed) {
+        if let Some(session) = &self.session {
+            note(&mut observed.session_ids, &text(session));
+        }
+        observed.cors = self.cors.or(observed.cors.take());
+    }
+}
+
+fn text(value: &HeaderValue) -> String {
+    quotable(&String::from_utf8_lossy(value.as_bytes())).into_owned()
+}
+
+pub(crate) struct Http {
+    agent: Agent,
+    /// Where a legacy SSE server takes messages.
+    endpoint: Option<Url>,
+    /// The session id and revision that every legacy request repeats.
+    legacy_headers: HeaderMap,
+    sender: mpsc::Sender<Event>,
+    events: mpsc::Receiver<Event>,
+    tasks: JoinSet<()>,
+}
+
+impl Http {
+    pub(crate) fn new(url: &str, headers: &[(String, String)]) -> Result<Self, Error> {
+        let (sender, events) = mpsc::channel(BACKLOG);
+        let agent = Agent::new(url, headers)?;
+        Ok(Self { agent, endpoint: None, legacy_headers: HeaderMap::new(), sender, events, tasks: JoinSet::new() })
+    }
+
+    pub(crate) fn is_sse(&self) -> bool {
+        self.endpoint.is_some()
+    }
+
+    pub(crate) fn agree_on(&mut self, revision: &str) {
+        if revision >= ProtocolVersion::V_2025_06_18.as_str() {
+            self.legacy_headers.extend(revision.parse().ok().map(|value| (PROTOCOL_VERSION, value)));
+        }
+    }
+
+    pub(crate) async fn send(&mut self, message: Outgoing<'_>) {
+        let request = self.agent.request(Method::POST, self.endpoint.as_ref());
+        let request = match message.modern_method {
+            Some(method) => request.header(PROTOCOL_VERSION, MODERN.as_str()).header(METHOD, method),
+            None => request.headers(self.legacy_headers.clone()),
+        };
+        let request = request.header(CONTENT_TYPE, "application/json");
+        let request = request.header(ACCEPT, "application/json, text/event-stream").body(message.body);
+        let Some(id) = message.id else {
+            // Waiting keeps the messages in order. If this one is refused, the next request will say why.
+            let _ = request.send().await;
+            return;
+        };
+        let (sender, is_sse) = (self.sender.clone(), self.is_sse());
+        let resume = message.modern_method.is_none().then(|| self.stream_request());
+        while self.tasks.try_join_next().is_some() {}
+        self.tasks.spawn(async move {
+            let outcome = match is_sse {
+                true => exchange::post(request, &sender).await.map(drop),
+                false => exchange::streamable(request, id, resume, &sender).await,
+            };
+            if let Err(error) = outcome {
+                let _ = sender.send(Event::Failed(id, error)).await;
+            }
+        });
+    }
+
+    pub(crate) async fn receive(&mut self) -> Event {
+        // The channel stays open for as long as `self.sender` lives.
+        let event = self.events.recv().await.unwrap_or(Event::Broken(Error::Interrupted));
+        if let Event::Head(Head { session: Some(session), .. }) = &event {
+            self.legacy_headers.insert(SESSION_ID, session.clone());
+        }
+        event
+    }
+
+    fn stream_request(&self) -> RequestBuilder {
+        self.agent.request(Method::GET, None).headers(self.legacy_headers.clone()).header(ACCEPT, EVENT_STREAM)
+    }
+
+    /// Opens the legacy SSE stream, and waits for it to say where messages go.
+    pub(crate) async fn open_event_stream(&mut self, observed: &mut Observed) -> Result<(), Error> {
+        let response = self.stream_request().send().await.map_err(|error| agent::network(&error.without_url()))?;
+        Head::of(response.headers()).record(observed);
+        let response = body::accepted(response).await?;
+        let base = response.url().clone();
+        let mut events = Events::of(response)?;
+        let address = loop {
+            match events.next().await? {
+                Some(event) if event.event.as_deref() == Some("endpoint") => break event.data.unwrap_or_default(),
+                Some(_) => {}
+                None => return Err(Error::NotMcp("an event stream that names no endpoint".to_owned())),
+            }
+        };
+        let endpoint = base.join(address.trim()).ok().filter(|endpoint| endpoint.origin() == base.origin());
+        let endpoint = endpoint.ok_or_else(|| Error::ForeignEndpoint(quotable(&address).into_owned()))?;
+
+        for (_, id) in endpoint.query_pairs().filter(|(key, _)| key.to_ascii_lowercase().contains("session")) {
+            note(&mut observed.session_ids, &id);
+        }
+        observed.endpoint = Some(endpoint.to_string());
+        self.endpoint = Some(endpoint);
+        self.tasks.spawn(exchange::follow(events, self.sender.clone()));
+        Ok(())
+    }
+
+    /// Afterwards the link is as good as new.
+    pub(crate) async fn close(&mut self) {
+        self.tasks.shutdown().await;
+        while self.events.try_recv().is_ok() {}
+        let headers = std::mem::take(&mut self.legacy_headers);
+        if self.endpoint.take().is_none() && headers.contains_key(SESSION_ID) {
+            let farewell = self.agent.request(Method::DELETE, None).headers(headers).send();
+            let _ = tokio::time::timeout(FAREWELL_WAIT, farewell).await;
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! JSON-RPC messages, in both directions.
+
+use std::sync::Arc;
+
+use assay_model::json::{Document, NodeId, Syntax, Type, Value};
+use rmcp::model::{ConstString, ErrorCode, PingRequestMethod, ProtocolVersion, SKILLS_EXTENSION_ID};
+use serde_json::json;
+
+use crate::Error;
+
+pub(crate) static MODERN: ProtocolVersion = ProtocolVersion::V_2026_07_28;
+
+/// The two families of protocol revision. One server may speak both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Era {
+    /// From 2026-07-28: no handshake, and the revision is named in every request.
+    Modern,
+    /// Up to 2025-11-25: opened with `initialize`.
+    Legacy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RequestId(pub(crate) u64);
+
+impl RequestId {
+    /// The request that `message` answers. Some servers echo a number as a string.
+    pub(crate) fn answered_by(message: Value<'_>) -> Option<Self> {
+        let id = message.get("id").filter(|_| is_reply(message))?.text();
+        id.strip_suffix(".0").unwrap_or(&id).parse().ok().map(Self)
+    }
+}
+
+/// A successful reply, as it was sent.
+#[derive(Clone, Debug)]
+pub struct Reply {
+    pub document: Arc<Document>,
+    pub(crate) message: NodeId,
+    pub(crate) result: NodeId,
+}
+
+impl Reply {
+    /// The result that most clients would read.
+    pub fn result(&self) -> Value<'_> {
+        self.document.value(self.result)
+    }
+
+    /// Every `result` member. There is more than one only when a server repeats the key.
+    pub fn results(&self) -> impl Iterator<Item = Value<'_>> {
+        self.document.value(self.message).get_all("result")
+    }
+}
+
+pub(crate) fn parse(mut text: String) -> Result<Arc<Document>, Error> {
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    Document::parse(text, Syntax::Strict).map(Arc::new).map_err(Error::Malformed)
+}
+
+/// The messages of a batch, or the one message that a document is.
+pub(crate) fn messages(document: &Document) -> impl Iterator<Item = Value<'_>> {
+    let root = document.root();
+    root.items().chain((root.kind() != Type::Array).then_some(root))
+}
+
+pub(crate) fn is_reply(message: Value<'_>) -> bool {
+    message.get("result").is_some() || message.get("error").is_some()
+}
+
+/// A message on its way to the server, with what HTTP repeats in headers.
+pub(crate) struct Outgoing<'a> {
+    pub(crate) body: String,
+    /// Set when a reply is expected.
+    pub(crate) id: Option<RequestId>,
+    pub(crate) modern_method: Option<&'a str>,
+}
+
+impl<'a> Outgoing<'a> {
+    /// `params` must be an object.
+    pub(crate) fn request(id: RequestId, era: Era, method: &'a str, mut params: serde_json::Value) -> Self {
+        if era == Era::Modern {
+            params["_meta"] = json!({
+                "io.modelcontextprotocol/protocolVersion": MODERN.as_str(),
+                "io.modelcontextprotocol/clientCapabilities": capabilities(),
+                "io.modelcontextprotocol/clientInfo": identity(),
+            });
+        }
+        let body = json!({"jsonrpc": "2.0", "id": id.0, "method": method, "params": params}).to_string();
+        Self { body, id: Some(id), modern_method: (era == Era::Modern).then_some(method) }
+    }
+
+    pub(crate) fn notification(method: &str) -> Self {
+        Self::one_way(&json!({"jsonrpc": "2.0", "method": method}))
+    }
+
+    /// Answers a ping, and declines any other request.
+    pub(crate) fn answer(id: Value<'_>, method: &str) -> Self {
+        let (key, value) = match method {
+            PingRequestMethod::VALUE => ("result", json!({})),
+            _ => ("error", json!({"code": ErrorCode::METHOD_NOT_FOUND.0, "message": "Method not found"})),
+        };
+        Self::one_way(&json!({"jsonrpc": "2.0", "id": id.to_serde(), key: value}))
+    }
+
+    fn one_way(message: &serde_json::Value) -> Self {
+        Self { body: message.to_string(), id: None, modern_method: None }
+    }
+}
+
+pub(crate) fn initialize_params(revision: &str) -> serde_json::Value {
+    json!({"protocolVersion": revision, "capabilities": capabilities(), "clientInfo": identity()})
+}
+
+fn identity() -> serde_json::Value {
+    json!({"name": "mcp-assay", "version": env!("CARGO_PKG_VERSION")})
+}
+
+/// Servers show some content only to clients that announce these extensions.
+fn capabilities() -> serde_json::Value {
+    json!({"extensions": {
+        "io.modelcontextprotocol/ui": {"mimeTypes": ["text/html;profile=mcp-app"]},
+        SKILLS_EXTENSION_ID: {},
+    }})
+}

@@ -1,0 +1,110 @@
+//! The stdio transport: one message on each line of a child process.
+
+mod environment;
+#[cfg(target_os = "linux")]
+mod orphans;
+mod process;
+mod tail;
+
+use std::time::Duration;
+
+use assay_model::json::{ParseError, Problem};
+use assay_model::limits::MESSAGE_BYTES;
+use futures_util::StreamExt;
+use tokio::io::AsyncWriteExt;
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::time::timeout;
+use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead};
+
+pub use process::stop_all_servers;
+
+use self::process::Process;
+use self::tail::Tail;
+use crate::connection::Event;
+use crate::error::Labelled;
+use crate::{Error, message};
+
+/// How long after a server's exit its last output may take to arrive, when its own children keep the pipes open.
+const LAST_WORDS: Duration = Duration::from_millis(200);
+
+pub(crate) struct Stdio {
+    process: Process,
+    stdin: Option<ChildStdin>,
+    lines: FramedRead<ChildStdout, AnyDelimiterCodec>,
+    stderr: Tail,
+    /// The last line that looked like a message but was not JSON. It may be the reply that never came.
+    garbled: Option<ParseError>,
+}
+
+impl Stdio {
+    pub(crate) fn launch(program: &str, arguments: &[String], env: &[(String, String)]) -> Result<Self, Error> {
+        let (process, stdin, stdout, stderr) = Process::launch(program, arguments, environment::for_server(env))?;
+        let codec = AnyDelimiterCodec::new_with_max_length(vec![b'\n'], Vec::new(), MESSAGE_BYTES);
+        let lines = FramedRead::with_capacity(stdout, codec, 64 << 10);
+        Ok(Self { process, stdin: Some(stdin), lines, stderr: Tail::follow(stderr), garbled: None })
+    }
+
+    pub(crate) async fn send(&mut self, mut line: String) {
+        line.push('\n');
+        if let Some(stdin) = &mut self.stdin {
+            // A closed pipe means that the server has ended, which `receive` reports with the reason.
+            let _ = stdin.write_all(line.as_bytes()).await;
+        }
+    }
+
+    pub(crate) async fn receive(&mut self) -> Event {
+        loop {
+            // Lines that are already buffered never yield, and a flood of them must not outlast a deadline.
+            tokio::task::coop::consume_budget().await;
+            let line = tokio::select! {
+                biased;
+                line = self.lines.next() => line,
+                _ = self.process.exit() => timeout(LAST_WORDS, self.lines.next()).await.ok().flatten(),
+            };
+            match line {
+                // JavaScript clients replace malformed bytes and carry on, so such a line can reach a model.
+                Some(Ok(line)) => match String::from_utf8_lossy(&line).trim() {
+                    "" => {}
+                    line => return self.read(line),
+                },
+                Some(Err(AnyDelimiterCodecError::MaxChunkLengthExceeded)) => return Event::Broken(Error::TooLarge),
+                Some(Err(AnyDelimiterCodecError::Io(_))) | None => return Event::Broken(self.ended().await),
+            }
+        }
+    }
+
+    fn read(&mut self, line: &str) -> Event {
+        match message::parse(line.to_owned()) {
+            Ok(document) => Event::Json(document),
+            Err(Error::Malformed(error)) if error.problem != Problem::TooDeep => {
+                if line.contains("\"jsonrpc\"") {
+                    self.garbled = Some(error);
+                }
+                Event::Noise(line.to_owned())
+            }
+            Err(error) => Event::Broken(error),
+        }
+    }
+
+    async fn ended(&mut self) -> Error {
+        let (status, _) =
+            tokio::join!(timeout(LAST_WORDS, self.process.exit()), timeout(LAST_WORDS, self.stderr.end()));
+        let how = match status {
+            Ok(Some(status)) => format!("exited ({status})"),
+            _ => "closed its stdout".to_owned(),
+        };
+        Error::Ended { how, clues: self.clues() }
+    }
+
+    /// What may explain a missing reply, to be put at the end of a sentence.
+    pub(crate) fn clues(&self) -> String {
+        let garbled = self.garbled.as_ref().map(ToString::to_string).unwrap_or_default();
+        let garbled = Labelled(". One of its messages was not valid JSON: ", &garbled);
+        format!("{garbled}{}", Labelled(". Its stderr ends:\n", &self.stderr.lines()))
+    }
+
+    pub(crate) async fn close(&mut self) {
+        self.stdin = None;
+        self.process.stop().await;
+    }
+}

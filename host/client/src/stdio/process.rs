@@ -1,0 +1,141 @@
+//! A launched server and every process under it.
+//!
+//! On Unix a server leads a session of its own, which also keeps it away from the user's terminal. On Windows it
+//! runs in a job object, which the system ends when this process does.
+
+use std::io;
+use std::process::{ExitStatus, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+use tokio::time::timeout;
+
+use super::environment::Environment;
+use crate::Error;
+
+/// From closing stdin to SIGTERM. Many servers keep a timer running and never notice the end of their input.
+const EXIT_WAIT: Duration = Duration::from_millis(100);
+/// From SIGTERM to SIGKILL.
+const TERMINATE_WAIT: Duration = Duration::from_millis(500);
+
+struct Running {
+    leaders: Vec<u32>,
+    interrupted: bool,
+}
+
+static RUNNING: Mutex<Running> = Mutex::new(Running { leaders: Vec::new(), interrupted: false });
+
+fn running() -> MutexGuard<'static, Running> {
+    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Running {
+    #[cfg_attr(not(unix), expect(unused_variables, reason = "a job object needs no signal"))]
+    fn kill(&mut self, leader: u32) {
+        let Some(index) = self.leaders.iter().position(|known| *known == leader) else { return };
+        let leader = self.leaders.swap_remove(index);
+        #[cfg(unix)]
+        signal_group(leader, rustix::process::Signal::KILL);
+        // Nothing says whose orphan a process is, and a server that is still running may need its own.
+        #[cfg(target_os = "linux")]
+        if self.leaders.is_empty() {
+            super::orphans::kill_all();
+        }
+    }
+}
+
+/// Kills every launched server with all its descendants, and launches no more. For a program that is about to exit.
+pub fn stop_all_servers() {
+    let mut running = running();
+    running.interrupted = true;
+    while let Some(&leader) = running.leaders.last() {
+        running.kill(leader);
+    }
+}
+
+#[cfg(unix)]
+fn signal_group(leader: u32, signal: rustix::process::Signal) {
+    if let Some(group) = rustix::process::Pid::from_raw(leader.cast_signed()) {
+        // It fails when the group is already empty.
+        let _ = rustix::process::kill_process_group(group, signal);
+    }
+}
+
+pub(super) struct Process {
+    child: Box<dyn ChildWrapper>,
+    /// None once it has been killed.
+    leader: Option<u32>,
+}
+
+impl Process {
+    pub(super) fn launch(
+        program: &str,
+        arguments: &[String],
+        environment: Environment,
+    ) -> Result<(Self, ChildStdin, ChildStdout, ChildStderr), Error> {
+        // Windows finds `npx.cmd` only by its full name.
+        let path = environment.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path);
+        let found = which::which_in(program, path, std::env::current_dir().unwrap_or_default()).ok();
+        let mut command = CommandWrap::with_new(found.clone().unwrap_or_else(|| program.into()), |command| {
+            command.args(arguments).env_clear().envs(&environment);
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        });
+        #[cfg(unix)]
+        command.wrap(process_wrap::tokio::ProcessSession);
+        #[cfg(windows)]
+        command.wrap(process_wrap::tokio::KillOnDrop).wrap(process_wrap::tokio::JobObject);
+
+        let failure = |cause: String| Error::Launch { program: program.to_owned(), cause };
+        // The lock is held throughout, so that an interrupt cannot come between the start and its record.
+        let mut running = running();
+        if running.interrupted {
+            return Err(Error::Interrupted);
+        }
+        #[cfg(target_os = "linux")]
+        super::orphans::adopt();
+        let child = command.spawn().map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound if found.is_none() => Error::CommandNotFound(program.to_owned()),
+            io::ErrorKind::NotFound => failure("its interpreter was not found".to_owned()),
+            _ => failure(error.to_string()),
+        })?;
+        running.leaders.extend(child.id());
+        drop(running);
+
+        let mut process = Self { leader: child.id(), child };
+        match (process.child.stdin().take(), process.child.stdout().take(), process.child.stderr().take()) {
+            (Some(stdin), Some(stdout), Some(stderr)) => Ok((process, stdin, stdout, stderr)),
+            _ => Err(failure("it has no pipes".to_owned())),
+        }
+    }
+
+    /// Waits for the server itself. The wrapper's own `wait` would also wait for its descendants.
+    pub(super) async fn exit(&mut self) -> Option<ExitStatus> {
+        self.child.inner_mut().wait().await.ok()
+    }
+
+    /// Call it after closing stdin.
+    pub(super) async fn stop(&mut self) {
+        if self.leader.is_some() && timeout(EXIT_WAIT, self.exit()).await.is_err() {
+            #[cfg(unix)]
+            self.leader.inspect(|leader| signal_group(*leader, rustix::process::Signal::TERM));
+            let _ = timeout(TERMINATE_WAIT, self.exit()).await;
+        }
+        self.kill();
+    }
+
+    fn kill(&mut self) {
+        if let Some(leader) = self.leader.take() {
+            #[cfg(windows)]
+            let _ = self.child.start_kill();
+            running().kill(leader);
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}

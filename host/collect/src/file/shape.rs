@@ -1,0 +1,77 @@
+//! What a JSON object in a file is.
+
+use assay_model::json::{Type, Value};
+
+use crate::greeting;
+use crate::list::{List, present};
+
+const SCHEMA_KEYS: [&str; 3] = ["inputSchema", "input_schema", "parameters"];
+/// Everything else that a tool can have. `package.json` has a name and a description too, but also more.
+const TOOL_KEYS: [&str; 8] =
+    ["name", "title", "description", "annotations", "outputSchema", "icons", "execution", "_meta"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shape {
+    /// One item of a list.
+    Definition(List),
+    /// Lists, or what a server says about itself, or both.
+    Listing,
+    /// A JSON-RPC message, or just its `result` wrapper.
+    Message,
+    Unknown,
+}
+
+pub(super) fn of(value: Value<'_>) -> Shape {
+    let has = |key| value.get(key).is_some();
+    let is = |key, kind| value.get(key).is_some_and(|member| member.kind() == kind);
+    if has("name") && SCHEMA_KEYS.into_iter().any(has) {
+        Shape::Definition(List::Tools)
+    } else if value.members().any(|(key, _)| list_under(key).is_some()) || is_greeting(value) {
+        Shape::Listing
+    } else if has("jsonrpc") || is("result", Type::Object) || is("result", Type::Array) || is("error", Type::Object) {
+        Shape::Message
+    } else if has("uriTemplate") {
+        Shape::Definition(List::Templates)
+    } else if has("uri") {
+        Shape::Definition(List::Resources)
+    } else if has("name") && is("arguments", Type::Array) {
+        Shape::Definition(List::Prompts)
+    } else if has("inputSchema") || value.lookup("/function/name").is_some() || is_bare_tool(value) {
+        Shape::Definition(List::Tools)
+    } else {
+        Shape::Unknown
+    }
+}
+
+fn is_bare_tool(value: Value<'_>) -> bool {
+    let is_known = |key: Value<'_>| TOOL_KEYS.iter().any(|known| key.is(known));
+    value.get("name").is_some() && value.get("description").is_some() && value.members().all(|(key, _)| is_known(key))
+}
+
+pub(super) fn is_greeting(value: Value<'_>) -> bool {
+    present(value, "instructions").is_some()
+        || (value.get("capabilities").is_some() && greeting::server_info(value).is_some())
+        || ["protocolVersion", "supportedVersions", "serverInfo"].iter().any(|key| value.get(key).is_some())
+}
+
+pub(super) fn list_under(key: Value<'_>) -> Option<List> {
+    List::ALL.into_iter().find(|list| is_spelling_of(key, list.key()))
+}
+
+/// The member that is `name` in any spelling, unless it is null.
+pub(super) fn member<'a>(object: Value<'a>, name: &str) -> Option<Value<'a>> {
+    let named = object.members().filter(|(key, _)| is_spelling_of(*key, name));
+    named.map(|(_, value)| value).filter(|value| value.kind() != Type::Null).last()
+}
+
+/// Programs save `nextCursor` as `next_cursor` or `NextCursor`, after their own language's habit.
+fn is_spelling_of(key: Value<'_>, name: &str) -> bool {
+    let key = key.text();
+    let letters = key.bytes().filter(|byte| !matches!(byte, b'_' | b'-'));
+    letters.map(|byte| byte.to_ascii_lowercase()).eq(name.bytes().map(|byte| byte.to_ascii_lowercase()))
+}
+
+/// Where a client config keeps its servers.
+pub(super) fn configured_servers(value: Value<'_>) -> Option<Value<'_>> {
+    ["mcpServers", "servers", "contextServers"].iter().find_map(|key| member(value, key))
+}

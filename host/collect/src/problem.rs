@@ -1,0 +1,78 @@
+//! Why a target is incomplete.
+
+use std::io;
+
+use assay_model::json::{ParseError, Position};
+use assay_model::{Collected, limits};
+
+/// Problems for one target. A file can hold the same fault a million times.
+const REPORTED: usize = 10;
+
+const EXPECTED: &str = "expected {\"tools\": […]}, an array of tools, one tool or a JSON-RPC reply";
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Problem {
+    #[error("nothing to scan: there are no tools, prompts, resources or instructions")]
+    Nothing,
+    #[error("there are more subjects than the limit of {}; the rest were not scanned", limits::SUBJECTS)]
+    TooManySubjects,
+    #[error("the listing is past the size limit of {} MiB", limits::LISTING_BYTES >> 20)]
+    TooLarge,
+
+    #[error("the file cannot be read: {0}")]
+    Unreadable(#[from] io::Error),
+    #[error("this is a folder; name a saved listing in it, or give the server's command after `--`")]
+    Folder,
+    #[error("the file is not valid {encoding} at line {line}; save it as UTF-8")]
+    Encoding { encoding: &'static str, line: usize },
+    #[error("the file is empty, so there is nothing to scan; {EXPECTED}")]
+    Empty,
+    #[error("the file is not valid JSON: {0}")]
+    Syntax(ParseError),
+    #[error("this is not an MCP listing: found {found} at {at}; {EXPECTED}")]
+    Shape { found: &'static str, at: Position },
+    #[error("this is a client config (its servers are at {at}), not a listing; scan a server by its URL or command")]
+    ClientConfig { at: Position },
+    #[error("`{key}` should be an array of objects, but is {found} at {at}")]
+    ListShape { key: &'static str, found: &'static str, at: Position },
+    #[error("the saved reply at {at} is a failure, not a listing: {refusal}")]
+    SavedError { refusal: assay_client::Refusal, at: Position },
+    #[error(
+        "only part of `{key}` was saved: there is a `nextCursor` at {at}; save every page, or scan the live server"
+    )]
+    MorePages { key: &'static str, at: Position },
+
+    #[error("the scan could not start: {0}")]
+    Runtime(io::Error),
+    #[error(transparent)]
+    Command(#[from] crate::CommandLineError),
+    #[error(transparent)]
+    Connection(#[from] assay_client::Error),
+    #[error("the result has no `{0}` array")]
+    NoList(&'static str),
+    #[error("the cursor does not advance: page {0} points back to a page that was already read")]
+    CursorLoop(usize),
+    #[error("there are more pages than the limit of {}", limits::PAGES)]
+    TooManyPages,
+    #[error("{step}: {cause}")]
+    During { step: &'static str, cause: Box<Problem> },
+}
+
+impl Problem {
+    pub(crate) fn during(self, step: &'static str) -> Self {
+        Self::During { step, cause: Box::new(self) }
+    }
+
+    /// Whether there is no room to report another.
+    pub(crate) fn enough_in(collected: &Collected) -> bool {
+        collected.errors.len() > REPORTED
+    }
+
+    pub(crate) fn add_to(self, collected: &mut Collected) {
+        let is_last = collected.errors.len() == REPORTED;
+        let message = if is_last { "further problems are not listed".to_owned() } else { self.to_string() };
+        if !Self::enough_in(collected) && !collected.errors.contains(&message) {
+            collected.errors.push(message);
+        }
+    }
+}

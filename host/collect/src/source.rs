@@ -1,0 +1,75 @@
+//! What the user named as a target.
+
+use std::path::{Path, PathBuf};
+
+use url::Url;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    File(PathBuf),
+    Stdin,
+    Url(String),
+    /// A program and its arguments. No shell is involved.
+    Command(Vec<String>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CommandLineError {
+    #[error("the command is empty; give the program that starts the server")]
+    Empty,
+    #[error("the command has an unclosed quote or ends in a backslash; fix it, or put the command after `--`")]
+    Unclosed,
+}
+
+impl Source {
+    pub fn parse(target: &str) -> Self {
+        // A single letter before the colon is a Windows drive.
+        let is_scheme = |scheme: &str| scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        match target.split_once("://") {
+            Some((scheme, _)) if is_scheme(scheme) => Self::Url(target.to_owned()),
+            _ if target == "-" => Self::Stdin,
+            _ => Self::File(target.into()),
+        }
+    }
+
+    /// Splits a command into words as a POSIX shell would, without expanding anything.
+    pub fn command_line(line: &str) -> Result<Self, CommandLineError> {
+        let words = shlex::split(line).ok_or(CommandLineError::Unclosed)?;
+        if words.is_empty() { Err(CommandLineError::Empty) } else { Ok(Self::Command(words)) }
+    }
+
+    pub fn is_live(&self) -> bool {
+        matches!(self, Self::Url(_) | Self::Command(_))
+    }
+
+    /// For a server that does not name itself.
+    pub(crate) fn short_name(&self) -> String {
+        let name = match self {
+            Self::File(path) => path.file_stem().map(|stem| stem.to_string_lossy().into_owned()),
+            Self::Stdin => Some("stdin".to_owned()),
+            Self::Url(url) => Url::parse(url).ok().and_then(|url| url.host_str().map(str::to_owned)),
+            Self::Command(words) => {
+                words.first().and_then(|program| Path::new(program).file_name()?.to_str()).map(str::to_owned)
+            }
+        };
+        name.unwrap_or_else(|| self.to_string())
+    }
+}
+
+/// The target as it was typed.
+impl std::fmt::Display for Source {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(formatter),
+            Self::Stdin => formatter.write_str("-"),
+            Self::Url(url) => formatter.write_str(url),
+            Self::Command(words) => {
+                // Nothing inside a word is escaped, because masking must still find a secret in it.
+                let needs_quotes = |word: &str| word.is_empty() || word.contains(char::is_whitespace);
+                let quoted =
+                    words.iter().map(|word| if needs_quotes(word) { format!("'{word}'") } else { word.clone() });
+                formatter.write_str(&quoted.collect::<Vec<_>>().join(" "))
+            }
+        }
+    }
+}
