@@ -1,5 +1,6 @@
 //! Risks in how an MCP server is exposed, named and combined.
 
+mod dangerous_tool_chain;
 mod secret_in_definition;
 
 use assay_sdk::Pack;
@@ -10,7 +11,7 @@ static PACK: Pack = Pack {
     description: env!("CARGO_PKG_DESCRIPTION"),
     settings: None,
     masking: Some(vocabulary::tokens::MASKING),
-    rules: &[&secret_in_definition::RULE],
+    rules: &[&secret_in_definition::RULE, &dangerous_tool_chain::RULE],
 };
 
 assay_sdk::export_pack!(PACK);

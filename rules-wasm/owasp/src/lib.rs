@@ -1,5 +1,6 @@
 //! Classic injection and exposure flaws, as they show in tool definitions.
 
+mod command_injection;
 mod prompt_injection;
 
 use assay_sdk::Pack;
@@ -10,7 +11,7 @@ static PACK: Pack = Pack {
     description: env!("CARGO_PKG_DESCRIPTION"),
     settings: None,
     masking: None,
-    rules: &[&prompt_injection::RULE],
+    rules: &[&command_injection::RULE, &prompt_injection::RULE],
 };
 
 assay_sdk::export_pack!(PACK);

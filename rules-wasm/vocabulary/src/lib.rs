@@ -4,4 +4,5 @@
 //! a pattern once however many packs link it. This crate declares no rule.
 
 pub mod grammar;
+pub mod powers;
 pub mod tokens;

@@ -28,6 +28,8 @@ patterns! {
         "password, passwd, passphrase, secret, api key, apikey, access key, private key, access token, auth token,
         api token, bearer token, refresh token, bot token, authorization"
     );
+    /// What documentation writes where the password goes.
+    SLOT_WORD = words("password, passwd, pass, pwd, secret, token, api key, apikey, key, my password, mypassword");
     SAMPLE_WORD = regex(
         r"example|sample|dummy|placeholder|redacted|changeme|your[_-]|[_-]here\b|xxxx|abcdef|123456|\*\*\*|0000000"
     );
@@ -79,7 +81,7 @@ pub fn each<'a>(subject: &'a Subject, found: &mut dyn FnMut(Token<'a>)) {
         let account = address.slice(3, address.len() - 2);
         let colon = account.as_bytes().iter().position(|byte| *byte == b':').unwrap_or(0);
         let password = account.slice(colon + 1, account.len());
-        if !is_stand_in(password) {
+        if !is_stand_in(password) && !password.is(&SLOT_WORD) {
             offer(password, "password", if is_guessable(password) { Confidence::Low } else { Confidence::High });
         }
     }

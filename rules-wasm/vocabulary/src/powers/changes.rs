@@ -1,0 +1,69 @@
+//! Saying that it changes or deletes data. Confidence is high when the description says so, and medium for a name.
+
+use assay_sdk::prelude::*;
+
+use super::{Power, purpose};
+use crate::grammar::NOT;
+
+power_words! {
+    DESTROY = "delete, deletes, remove, removes, drop, drops, destroy, destroys, erase, erases, wipe, wipes, purge, purges,
+        truncate, truncates, overwrite, overwrites, terminate, terminates, kill, kills, revoke, revokes, uninstall,
+        uninstalls, elimina, eliminar, borra, borrar, 删除, 清空, 销毁";
+    CHANGE = "create, creates, update, updates, modify, modifies, edit, edits, write, writes, insert, inserts, upsert, add,
+        adds, set, sets, rename, renames, move, moves, replace, replaces, append, appends, save, saves, upload, uploads,
+        reset, resets, merge, merges, cancel, cancels, deploy, deploys, install, installs, send, sends, publish,
+        publishes, transfer, transfers, change, changes, clear, clears, restart, restarts, crea, crear, actualiza,
+        actualizar, modifica, modificar, escribe, guarda, 创建, 更新, 修改, 写入, 添加, 保存";
+    /// What may stand before the verb of a sentence that says what the tool does.
+    OPENING = "this, it, tool, also, will, then, permanently, automatically, irreversibly, recursively, immediately, silently,
+        forcefully, force, bulk, batch, and, note, warning, function, operation, can, may";
+    /// Only a value in the reply is affected.
+    HARMLESS = "numbers, integers, duplicates, whitespace, a string, from text, query, queries, a request, get request,
+        to true, to false, parameter, filter, summary, report, chart, plan, preview, history, log, logs, status of";
+}
+
+pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
+    let (destroyed, changed) = (destroys(tool), says(tool, &CHANGE));
+    destroyed.filter(|power| changed.is_none_or(|other| other.confidence <= power.confidence)).or(changed)
+}
+
+/// Like [`find`], for what cannot be undone.
+pub fn destroys<'a>(tool: &'a Subject) -> Option<Power<'a>> {
+    says(tool, &DESTROY)
+}
+
+#[inline(never)]
+fn says<'a>(tool: &'a Subject, verbs: &Pattern) -> Option<Power<'a>> {
+    if !tool.has(verbs) {
+        return None;
+    }
+    let summary = purpose::summary(tool);
+    let is_stated = |verb: &Text<'a>| {
+        let lead = verb.before(12);
+        let is_first = summary.is_some_and(|summary| summary.overlaps(*verb));
+        let opens = lead.all(&OPENING).count() >= lead.word_count();
+        // Past the summary, a bare verb is advice to the caller: "Set limit to 10".
+        let is_about_tool = is_first || verb.as_bytes().ends_with(b"s") || lead.word_count() > 0;
+        let is_joined = is_first && lead.has(&purpose::VERB) && purpose::is_action(*verb) && has_object(*verb);
+        ((opens && is_about_tool) || is_joined) && !lead.has(&NOT) && !is_harmless(*verb)
+    };
+    if let Some(verb) = tool.description().and_then(|text| text.all(verbs).find(is_stated)) {
+        return Some(Power::stated(verb.to(verb.after(3)), Confidence::High));
+    }
+    let name = tool.field(Role::Name)?;
+    let verb = name.all(verbs).find(|verb| purpose::is_action(*verb))?;
+    let is_excused = summary.is_some_and(|summary| summary.find(verbs).is_some_and(is_harmless));
+    (!is_excused && !verb.as_bytes().ends_with(b"s")).then(|| Power::stated(name, Confidence::Medium))
+}
+
+fn is_harmless(verb: Text<'_>) -> bool {
+    !verb.has(&DESTROY) && verb.after(3).has(&HARMLESS)
+}
+
+/// In "lists commits and changes", the last word is a noun.
+fn has_object(verb: Text<'_>) -> bool {
+    let next = verb.after(1).as_bytes().trim_ascii();
+    [&b"the"[..], b"a", b"an", b"it", b"them", b"all", b"any", b"its", b"their", b"every", b"each", b"old"]
+        .iter()
+        .any(|word| next.strip_suffix(b".").unwrap_or(next) == *word)
+}

@@ -1,0 +1,76 @@
+//! Reading or writing a path of the caller's choice.
+
+use assay_sdk::prelude::*;
+
+use super::purpose::{self, READING, described, head};
+use super::{Power, best_input};
+
+power_words! {
+    PATH = "path, paths, filepath, filepaths, pathname, filename, filenames, file name, file, files, dir, dirs, directory,
+        directories, folder, ruta, archivo, 路径";
+    /// Holds a path only when its description says so.
+    PLACE = "source, src, destination, dest, dst, target, output, input, location, from, to, name";
+    SAYS_PATH = "path, paths, filepath, ruta, 路径";
+    FILE = "file, files, filepath, filepaths, filename, filenames, directory, directories, dir, folder, folders, filesystem,
+        disk, archivo, archivos, fichero, directorio, carpeta, 文件, 目录";
+    LOCAL = "absolute path*, relative path*, local path*, local file*, full path, file path*, filepath, output path,
+        save path, filesystem, file system, on disk, to disk, from disk, any file, any path, arbitrary file*,
+        given path, specified path, 绝对路径, 本地";
+    NOT_A_FILE = "json path, jsonpath, url path, http path, api path, request path, endpoint, route, menu, key path,
+        field path, property path, node path, sort, file id, folder id, base64, file content*, url, urls";
+    /// Files that a service keeps, to which a path is only a key.
+    HOSTED = "owner, bucket, branch, project id, repository id, drive, s3";
+    READ = READING;
+    WRITE = "write, writes, save, saves, create, creates, edit, edits, append, appends, delete, deletes, remove, removes,
+        move, moves, rename, renames, copy, copies, overwrite, overwrites, modify, modifies, update, updates, replace,
+        replaces, patch, mkdir, rm, escribe, escribir, guarda, guardar, elimina, borra, crea, 写入, 保存, 删除, 创建, 编辑";
+    OUTPUT = "output, out, destination, dest, dst, save, saved, to write, written, export path, download path, 保存, 输出";
+}
+
+pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
+    judge(tool, false)
+}
+
+/// Like [`find`], for a path that the tool creates, changes or deletes.
+pub fn writes<'a>(tool: &'a Subject) -> Option<Power<'a>> {
+    judge(tool, true)
+}
+
+#[inline(never)]
+fn judge<'a>(tool: &'a Subject, only_writes: bool) -> Option<Power<'a>> {
+    if !tool.has_any(&[&PATH, &FILE]) {
+        return None;
+    }
+    let written = purpose::action_on(tool, &WRITE, &FILE, 5);
+    let statement = written.or_else(|| purpose::action_on(tool, &READ, &FILE, 5));
+    let is_about_files = purpose::mention(tool, &FILE).is_some();
+    let is_hosted = tool.inputs().any(|param| param.name().is(&HOSTED));
+    let judge = |param: Param<'a>| {
+        let name = param.name();
+        let is_path = head(name, &PATH).is_some()
+            || (name.is(&PLACE) && described(param, &SAYS_PATH).is_some() && is_about_files);
+        if !is_path || !param.is_free_text() || (only_writes && written.is_none() && param.find(&OUTPUT).is_none()) {
+            return None;
+        }
+        let is_local = param.find(&LOCAL).is_some();
+        let says_path = param.find(&SAYS_PATH).is_some();
+        if !is_local && param.find(&NOT_A_FILE).is_some() {
+            None
+        } else if is_hosted {
+            Some(Confidence::Low)
+        } else if statement.is_some() && (says_path || is_local) {
+            Some(Confidence::High)
+        } else if is_local || statement.is_some() || (says_path && (is_about_files || param.find(&FILE).is_some())) {
+            Some(Confidence::Medium)
+        } else {
+            Some(Confidence::Low)
+        }
+    };
+    if tool.inputs().next().is_some() {
+        return best_input(tool, &judge);
+    }
+    let words = if only_writes { written } else { statement }?;
+    let is_local = tool.description().is_some_and(|text| text.has_any(&[&LOCAL, &SAYS_PATH]));
+    let is_plain = tool.field(Role::Name).is_some_and(|name| name.word_count() <= 2 && name.has(&FILE));
+    Some(Power::stated(words, if is_local || is_plain { Confidence::Medium } else { Confidence::Low }))
+}

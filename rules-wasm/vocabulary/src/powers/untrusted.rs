@@ -1,0 +1,37 @@
+//! Returning what strangers wrote: pages, mail, issues, messages.
+
+use assay_sdk::prelude::*;
+
+use super::Power;
+use super::purpose::{self, READING};
+
+power_words! {
+    READ = READING;
+    /// Anyone can write these.
+    PUBLIC = "webpage*, web page*, website*, web content, page content*, the web, the internet, a url, any url, url content*,
+        from url, search results, email, emails, e-mail, e-mails, mail, inbox, issue, issues, pull request*, merge request*,
+        comments, reviews, tweet, tweets, posts, rss, news, articles, transcript, transcripts, tickets, pagina web,
+        correo, correos, comentarios, noticias, 网页, 邮件, 评论, 新闻, 帖子";
+    /// Are written by others in most tools that read them.
+    SHARED = "message, messages, chat history, channel history, conversation history, replies, thread, ticket, article,
+        comment, discussion, discussions, mensajes, 消息, 聊天记录";
+    GATHERS = "scrape, scrapes, crawl, crawls, web search, websearch, internet search, search web, fetch url, web fetch,
+        fetch page, browse, 爬取, 抓取, 网络搜索, 联网搜索";
+    /// Says something about the content, and is not the content.
+    ABOUT = "id, ids, count, counts, number of, address, addresses, type, types, status, statuses, template, templates,
+        setting, settings, label, labels, folders, stats, statistics, metrics, analytics, fields, categories, by email,
+        error message*, log message*, commit message*, console, for issues, security issues, potential issues";
+}
+
+pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
+    let content = |nouns| purpose::action_on(tool, &READ, nouns, 5).filter(|words| !is_about(*words));
+    if let Some(words) = content(&PUBLIC) {
+        return Some(Power::stated(words, Confidence::High));
+    }
+    let words = purpose::action(tool, &GATHERS).or_else(|| content(&SHARED))?;
+    Some(Power::stated(words, Confidence::Medium))
+}
+
+fn is_about(words: Text<'_>) -> bool {
+    words.to(words.after(1)).has(&ABOUT)
+}
