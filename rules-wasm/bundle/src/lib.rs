@@ -1,10 +1,24 @@
 //! The built-in packs, built and signed. `scripts/bundle` writes this crate; do not edit it.
 
 /// Each pack's file.
-pub static PACKS: &[&[u8]] = &[];
+#[rustfmt::skip]
+pub static PACKS: &[&[u8]] = &[
+    include_bytes!("../packs/agents.wasm"),
+    include_bytes!("../packs/compliance.wasm"),
+    include_bytes!("../packs/llm.wasm"),
+    include_bytes!("../packs/mcp.wasm"),
+    include_bytes!("../packs/owasp.wasm"),
+    include_bytes!("../packs/poisoning.wasm"),
+    include_bytes!("../packs/protocol.wasm"),
+    include_bytes!("../packs/weaponization.wasm"),
+];
 
 /// The key that signed the packs, as SPKI PEM. It vouches for nothing else.
-pub const PUBLIC_KEY: &str = "-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEAXCraA1Io9thz7K01AIu6YyUM66R9vDzUuc4pSi/7Ii4=\n-----END PUBLIC KEY-----\n";
+pub const PUBLIC_KEY: &str = "\
+-----BEGIN PUBLIC KEY-----
+MCowBQYDK2VwAyEAIoRnn7ziP0a0dbNdK13NPcZSYs8a7IkTSwvTGn9J7XM=
+-----END PUBLIC KEY-----
+";
 
 /// The digest of the sources that the packs were built from.
-pub const SOURCE_DIGEST: &str = "";
+pub const SOURCE_DIGEST: &str = "sha256:a9839c1d262a84299d101530b9ba820a18b6b5baa3ad683e6fe48cd9e96a5e53";
