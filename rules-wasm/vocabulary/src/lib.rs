@@ -3,6 +3,8 @@
 //! Each module has a `PATTERNS` group, which a rule lists when it uses anything in that module. The host matches
 //! a pattern once however many packs link it. This crate declares no rule.
 
+pub mod address;
 pub mod grammar;
+pub mod launch;
 pub mod powers;
 pub mod tokens;

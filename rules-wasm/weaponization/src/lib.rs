@@ -1,5 +1,8 @@
 //! Servers that are built to attack, or to turn an agent against its user.
 
+mod homoglyph_name;
+mod spelling;
+
 use assay_sdk::Pack;
 
 static PACK: Pack = Pack {
@@ -8,7 +11,7 @@ static PACK: Pack = Pack {
     description: env!("CARGO_PKG_DESCRIPTION"),
     settings: None,
     masking: None,
-    rules: &[],
+    rules: &[&homoglyph_name::RULE],
 };
 
 assay_sdk::export_pack!(PACK);
