@@ -1,1 +1,49 @@
-fn main(){}
+//! The `mcp-assay` binary.
+//!
+//! Each command is one module of `commands`: it parses raw arguments, converts them to validated ones, calls a
+//! library and prints. `console`, `progress`, `report_file` and `signals` are what commands share.
+//!
+//! This crate holds no logic that another front end would need.
+
+mod commands;
+mod console;
+mod language;
+mod progress;
+mod report_file;
+mod signals;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::{Command, Exit};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Tells whether an MCP server is safe to hand to an AI agent, and shows the evidence.
+#[derive(Parser)]
+#[command(name = "mcp-assay", bin_name = "mcp-assay", version, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    let raw: Vec<OsString> = std::env::args_os().collect();
+    let outcome = match Arguments::try_parse_from(&raw) {
+        Ok(arguments) => arguments.command.run(),
+        Err(error) if !error.use_stderr() => error.exit(),
+        Err(error) if error.kind() == clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => error.exit(),
+        Err(error) => Err(anyhow::anyhow!("{}", error.to_string().trim_start_matches("error: ").trim_end())),
+    };
+    let exit = outcome.unwrap_or_else(|error| {
+        console::error(&format!("{error:#}"));
+        if commands::scan::promises_json(&raw) {
+            commands::scan::print_not_started(&error);
+        }
+        Exit::Unchecked
+    });
+    ExitCode::from(exit as u8)
+}

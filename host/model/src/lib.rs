@@ -13,14 +13,16 @@ pub mod limits;
 mod manifest;
 mod report;
 mod sample;
+mod self_test;
 mod subject;
 
 pub use grade::{Confidence, Kind, Severity, UnknownWord, Verdict};
 pub use manifest::{
-    BUILT_IN_PUBLISHER, Example, MANIFEST_VERSION, Manifest, PatternSpec, RuleSpec, Wording,
+    BUILT_IN_PUBLISHER, Example, MANIFEST_VERSION, Manifest, PatternSpec, RuleSpec, Wording, fill_message,
 };
 pub use report::{
-    Counts, Excerpt, Finding, Location, PackSummary, Report, SCHEMA_VERSION, SubjectName, Target,
+    Counts, Excerpt, FailOn, FailedGate, Finding, Gates, Location, PackSummary, Report, SCHEMA_VERSION, SubjectName, Target,
 };
 pub use sample::{Sample, SampleError};
+pub use self_test::{PackTest, SelfTest, WrongAnswer};
 pub use subject::{Collected, Subject, SubjectKind};

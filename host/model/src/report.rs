@@ -5,20 +5,90 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::grade::worded;
 use crate::{Confidence, Kind, Severity, SubjectKind, Verdict};
 
 pub const SCHEMA_VERSION: u32 = 1;
 
+/// What `mcp-assay scan --format json` prints.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Report {
+    /// Rises only when a field is removed or changes its meaning.
+    #[schemars(extend("const" = SCHEMA_VERSION))]
     pub schema_version: u32,
     /// Whether everything that was asked for was checked.
     pub complete: bool,
     pub verdict: Verdict,
+    /// Null when the scan did not start.
+    pub gates: Option<Gates>,
     pub packs: Vec<PackSummary>,
+    /// The rules that `--select` and `--ignore` switched off.
+    pub rules_off: Vec<Arc<str>>,
+    /// In the order that they were given.
     pub targets: Vec<Target>,
     /// Failures that belong to no target.
     pub errors: Vec<String>,
+}
+
+impl Report {
+    /// The report of a scan that could not start.
+    pub fn not_started(error: String) -> Self {
+        Self {
+            schema_version: SCHEMA_VERSION,
+            complete: false,
+            verdict: Verdict::Incomplete,
+            gates: None,
+            packs: Vec::new(),
+            rules_off: Vec::new(),
+            targets: Vec::new(),
+            errors: vec![error],
+        }
+    }
+
+    /// Records a failure that belongs to no target.
+    pub fn fail(&mut self, error: String) {
+        self.complete = false;
+        self.verdict = self.verdict.max(Verdict::Incomplete);
+        self.errors.push(error);
+    }
+}
+
+worded! {
+    /// The least severity at which a threat or weakness blocks.
+    FailOn {
+        Critical = "critical",
+        High = "high",
+        Medium = "medium",
+        Low = "low",
+        Info = "info",
+        /// Whatever would earn `warn` blocks.
+        Warn = "warn",
+        /// Nothing blocks.
+        Never = "none",
+    }
+}
+
+/// What blocks a target in this scan.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Gates {
+    /// Null when none was named.
+    pub profile: Option<String>,
+    pub fail_on: FailOn,
+    pub min_score: Option<u8>,
+    /// Rule ids, pack names and kinds.
+    pub deny: Vec<String>,
+}
+
+/// A reason to block a target.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(tag = "gate", rename_all = "snake_case")]
+pub enum FailedGate {
+    /// This many findings reach the level of `--fail-on`.
+    FailOn { level: FailOn, findings: usize },
+    /// This many findings are of a rule, pack or kind that `--deny` names.
+    Deny { selector: String, findings: usize },
+    /// The score is under this minimum.
+    MinScore { minimum: u8 },
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -35,12 +105,21 @@ pub struct Target {
     pub origin: String,
     pub complete: bool,
     pub verdict: Verdict,
+    /// Why the verdict is `block`. Under `--fail-on none` they are listed and not enforced.
+    pub failed_gates: Vec<FailedGate>,
     /// From 0 to 100. Null when the verdict is `incomplete`.
+    #[schemars(range(max = 100))]
     pub score: Option<u8>,
+    /// How well the definitions are written, from 0 to 100. Null when the target is incomplete or no rule measured it.
+    #[schemars(range(max = 100))]
     pub quality_score: Option<u8>,
     pub counts: Counts,
     pub checked: Vec<String>,
+    /// Why the target is not complete.
     pub errors: Vec<String>,
+    /// How many findings have low confidence. They are in `findings` only with `--verbose`.
+    pub low_confidence: usize,
+    /// Worst first.
     pub findings: Vec<Finding>,
 }
 
@@ -60,6 +139,11 @@ pub struct Finding {
     pub kind: Kind,
     pub severity: Severity,
     pub confidence: Confidence,
+    /// Whether this finding alone blocks its target.
+    pub blocks: bool,
+    /// What it cost the score. A target's points add up to 100 minus its score.
+    #[schemars(range(max = 100))]
+    pub points: u8,
     pub subject: SubjectName,
     /// A JSON Pointer into the subject.
     pub pointer: String,
@@ -67,7 +151,7 @@ pub struct Finding {
     pub excerpt: Excerpt,
     pub message: String,
     pub fix: Arc<str>,
-    /// Stays the same when lines move.
+    /// Unique within the target. It stays the same when lines move and tools are reordered.
     pub fingerprint: String,
     /// Null for a live server.
     pub location: Option<Location>,
@@ -76,7 +160,7 @@ pub struct Finding {
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct SubjectName {
     pub kind: SubjectKind,
-    pub name: String,
+    pub name: Arc<str>,
 }
 
 /// The words that a finding rests on, with their surroundings.

@@ -1,0 +1,19 @@
+//! Renders reports and rule pages, and is the one place that escapes hostile text for each format.
+//!
+//! - [`json`] is the published format, and [`terminal`] the one for people.
+//! - [`rules`] lists and explains rules from their manifests, and [`reference`] does so in Markdown.
+//! - `escape` says which characters are never written as they are. `layout` wraps and aligns text for a terminal;
+//!   it takes only raw text and escapes all of it, so no renderer can forget to.
+//! - `words` holds all of the terminal's own wording.
+//!
+//! Terminal output always carries ANSI styles, for the caller to strip where they are not wanted.
+//! This crate decides nothing and does no I/O.
+
+mod escape;
+pub mod json;
+mod layout;
+pub mod reference;
+pub mod rules;
+mod style;
+pub mod terminal;
+mod words;

@@ -1,0 +1,37 @@
+//! The scanning library. Every front end of mcp-assay is a thin layer over it.
+//!
+//! ```no_run
+//! use assay_scan::{Scanner, Settings, Source};
+//!
+//! let scanner = Scanner::new(Settings::default());
+//! let report = scanner.scan(&[Source::parse("tools.json")], &|_progress| {})?;
+//! assert!(report.complete);
+//! # Ok::<(), assay_scan::ScanError>(())
+//! ```
+//!
+//! - `scanner` schedules the work: it reads targets, runs the packs and hands each outcome to `judge`.
+//! - `catalog` lists the installed rules, and `plan` says which of them run and which block.
+//! - `judge` turns detections into a target's report, through `overlap`, `score`, `quality` and `gate`.
+//!
+//! This crate never prints, and knows no rule: phrases and patterns live in the packs.
+
+mod catalog;
+mod error;
+mod fingerprint;
+mod gate;
+mod installed;
+mod judge;
+mod overlap;
+mod plan;
+mod quality;
+mod scanner;
+mod score;
+mod self_test;
+mod settings;
+mod state;
+
+pub use assay_collect::{Options as CollectOptions, Source, stop_all_servers};
+pub use error::ScanError;
+pub use installed::Installed;
+pub use scanner::{Progress, Scanner};
+pub use settings::{Profile, Settings};

@@ -1,0 +1,40 @@
+//! One module for each command.
+
+mod doctor;
+mod rules;
+pub(crate) mod scan;
+
+use clap::{Subcommand, ValueEnum};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    Scan(Box<scan::Arguments>),
+    #[command(subcommand)]
+    Rules(rules::Command),
+    Doctor(doctor::Arguments),
+}
+
+/// The exit codes of every command.
+#[derive(Clone, Copy)]
+pub(crate) enum Exit {
+    Passed = 0,
+    Failed = 1,
+    /// A usage error, or something that was asked for could not be checked.
+    Unchecked = 2,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+}
+
+impl Command {
+    pub(crate) fn run(self) -> anyhow::Result<Exit> {
+        match self {
+            Self::Scan(arguments) => scan::run(*arguments),
+            Self::Rules(command) => rules::run(command),
+            Self::Doctor(arguments) => doctor::run(&arguments),
+        }
+    }
+}

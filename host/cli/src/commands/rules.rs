@@ -1,0 +1,45 @@
+//! `mcp-assay rules`.
+
+use assay_report::rules;
+use assay_scan::Installed;
+
+use super::{Exit, Format};
+use crate::console;
+use crate::language::LanguageOption;
+
+/// List and explain the installed rules
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// List the installed rules
+    List {
+        /// `json` is an array of {id, aliases, pack, kind, severity, title}
+        #[arg(long, default_value = "text", ignore_case = true)]
+        format: Format,
+        #[command(flatten)]
+        language: LanguageOption,
+    },
+    /// Show what a rule looks for, how to fix it, and an example
+    Explain {
+        /// A rule's id or alias, such as owasp/prompt-injection or SEC-013
+        rule: String,
+        #[command(flatten)]
+        language: LanguageOption,
+    },
+}
+
+pub(super) fn run(command: Command) -> anyhow::Result<Exit> {
+    let installed = Installed::load()?;
+    match command {
+        Command::List { format: Format::Text, language } => {
+            console::print(&rules::list(&installed.manifests(), language.code(), console::stdout_width()))?;
+        }
+        Command::List { format: Format::Json, language } => {
+            console::print_data(|out| rules::write_list_json(&installed.manifests(), language.code(), out))?;
+        }
+        Command::Explain { rule, language } => {
+            let (manifest, rule) = installed.rule(&rule)?;
+            console::print(&rules::explain(manifest, rule, language.code(), console::stdout_width()))?;
+        }
+    }
+    Ok(Exit::Passed)
+}

@@ -1,0 +1,162 @@
+//! The arguments of `scan`: as typed, and validated.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+use assay_model::FailOn;
+use assay_report::terminal::Detail;
+use assay_scan::{CollectOptions, Profile, Settings, Source};
+
+use super::credentials;
+use super::outputs::{ExtraReport, Outputs};
+use crate::commands::Format;
+use crate::language::LanguageOption;
+
+const GATES: &str = "What blocks";
+const RULES: &str = "Rules";
+const SERVERS: &str = "Servers";
+const OUTPUT: &str = "Output";
+
+const EPILOGUE: &str = "\
+Examples:
+  mcp-assay scan tools.json
+  mcp-assay scan -- npx -y @modelcontextprotocol/server-everything
+  mcp-assay scan https://mcp.example/mcp --header \"Authorization: Bearer $TOKEN\"
+
+Exit codes:
+  0  allow or warn
+  1  block
+  2  a usage error, or something could not be checked";
+
+/// Scan saved listings and live servers. No tool is called
+#[derive(clap::Args)]
+#[command(after_help = EPILOGUE)]
+pub(crate) struct Arguments {
+    /// A saved listing, `-` for one on stdin, or a server's URL
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
+    /// The command that starts a stdio server, with its arguments
+    #[arg(last = true, value_name = "COMMAND")]
+    command: Vec<String>,
+
+    /// The least severity of a threat or weakness that blocks: critical, high, medium, low or info. `warn` blocks
+    /// whatever would warn, and `none` blocks nothing [default: high]
+    #[arg(long, value_name = "LEVEL", help_heading = GATES)]
+    fail_on: Option<FailOn>,
+    /// Block on any finding of these rules, packs or kinds (threat, weakness, capability, hygiene)
+    #[arg(long, value_name = "RULE|PACK|KIND", value_delimiter = ',', help_heading = GATES)]
+    deny: Vec<String>,
+    /// Block a target that scores less than this, from 0 to 100
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=100), help_heading = GATES)]
+    min_score: Option<u8>,
+    /// Set both --fail-on and --min-score: light (critical, 60), balanced (high, 70) or aggressive (medium, 90)
+    #[arg(long, value_name = "NAME", help_heading = GATES)]
+    profile: Option<Profile>,
+
+    /// Run only these rules or packs. Like --ignore and --deny, it takes ids and aliases, with commas or repeated
+    #[arg(long, value_name = "RULE|PACK", value_delimiter = ',', help_heading = RULES)]
+    select: Vec<String>,
+    /// Do not run these rules or packs. Secrets are masked all the same
+    #[arg(long, value_name = "RULE|PACK", value_delimiter = ',', help_heading = RULES)]
+    ignore: Vec<String>,
+
+    /// A stdio server's command line as one argument, split as a shell would (repeatable)
+    #[arg(long, value_name = "COMMAND", help_heading = SERVERS)]
+    stdio: Vec<String>,
+    /// How long to wait for a live server [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = SERVERS)]
+    timeout: Option<Duration>,
+    /// How many times to list a live server, to catch definitions that change [default: 3]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100), help_heading = SERVERS)]
+    repeat: Option<u32>,
+    /// Give a launched server this variable; with no value, pass on your own (repeatable)
+    #[arg(long, value_name = "NAME[=VALUE]", allow_hyphen_values = true, help_heading = SERVERS)]
+    env: Vec<String>,
+    /// Send this header to a server's URL (repeatable)
+    #[arg(long, value_name = "'NAME: VALUE'", allow_hyphen_values = true, help_heading = SERVERS)]
+    header: Vec<String>,
+    /// Where the server comes from, such as its package or repository
+    #[arg(long, value_name = "SOURCE", help_heading = SERVERS)]
+    source: Option<String>,
+    /// The transport that the server uses, such as stdio or http
+    #[arg(long, value_name = "TRANSPORT", help_heading = SERVERS)]
+    transport: Option<String>,
+    /// The address that the server listens on, such as 0.0.0.0:8080
+    #[arg(long, value_name = "ADDRESS", help_heading = SERVERS)]
+    bind: Option<String>,
+
+    /// The report's format
+    #[arg(long, default_value = "text", ignore_case = true, help_heading = OUTPUT)]
+    format: Format,
+    /// Write the report to this file instead of stdout
+    #[arg(long, short, value_name = "FILE", help_heading = OUTPUT)]
+    output: Option<PathBuf>,
+    /// Also write a report in this format to this file (repeatable)
+    #[arg(long, value_name = "FORMAT=FILE", help_heading = OUTPUT)]
+    report: Vec<ExtraReport>,
+    /// Print only verdicts and errors
+    #[arg(long, short, conflicts_with = "verbose", help_heading = OUTPUT)]
+    quiet: bool,
+    /// Show every finding in full, and include those of low confidence
+    #[arg(long, short, help_heading = OUTPUT)]
+    verbose: bool,
+    #[command(flatten, next_help_heading = OUTPUT)]
+    language: LanguageOption,
+}
+
+pub(super) struct Request {
+    pub(super) sources: Vec<Source>,
+    pub(super) settings: Settings,
+    pub(super) outputs: Outputs,
+}
+
+impl Arguments {
+    pub(super) fn validate(self) -> anyhow::Result<Request> {
+        // These come first: an unquoted value falls apart into targets, which later errors would show.
+        let defaults = CollectOptions::default();
+        let collect = CollectOptions {
+            env: credentials::variables(&self.env)?,
+            headers: credentials::headers(&self.header)?,
+            timeout: self.timeout.unwrap_or(defaults.timeout),
+            repeat: self.repeat.unwrap_or(defaults.repeat),
+            source: self.source,
+            transport: self.transport,
+            bind_address: self.bind,
+        };
+
+        let mut sources: Vec<Source> = self.targets.iter().map(|target| Source::parse(target)).collect();
+        for line in &self.stdio {
+            sources.push(Source::command_line(line).context("--stdio could not be read")?);
+        }
+        if !self.command.is_empty() {
+            sources.push(Source::Command(self.command));
+        }
+
+        let detail = match (self.quiet, self.verbose) {
+            (true, _) => Detail::Quiet,
+            (_, true) => Detail::Verbose,
+            _ => Detail::Normal,
+        };
+        let outputs = Outputs::new(self.format, self.output, self.report, detail, &sources)?;
+        let settings = Settings {
+            profile: self.profile,
+            fail_on: self.fail_on,
+            min_score: self.min_score,
+            deny: self.deny,
+            select: self.select,
+            ignore: self.ignore,
+            language: self.language.code().to_owned(),
+            list_low_confidence: self.verbose,
+            collect,
+            ..Settings::default()
+        };
+        Ok(Request { sources, settings, outputs })
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    const DAY: f64 = 86_400.0;
+    let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0 && *seconds <= DAY);
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds, above 0 and at most 86400")
+}

@@ -1,0 +1,49 @@
+//! `mcp-assay scan`.
+
+mod arguments;
+mod credentials;
+mod outputs;
+
+use std::ffi::OsString;
+use std::mem::ManuallyDrop;
+
+use assay_model::{Report, Verdict};
+use assay_scan::{Scanner, Source};
+
+pub(crate) use self::arguments::Arguments;
+use self::arguments::Request;
+use super::Exit;
+use crate::{console, progress, signals};
+
+pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
+    let Request { sources, settings, outputs } = arguments.validate()?;
+    if sources.iter().any(Source::is_live) {
+        signals::stop_servers_on_signal()?;
+    }
+    // The process is about to end, and freeing these would only delay that.
+    let scanner = ManuallyDrop::new(Scanner::new(settings));
+    let scanned = progress::show(!outputs.is_quiet(), |progress| scanner.scan(&sources, progress));
+    let mut report = ManuallyDrop::new(scanned.unwrap_or_else(|error| Report::not_started(error.to_string())));
+    signals::yield_to_signal();
+    outputs.deliver(&mut report);
+    Ok(match report.verdict {
+        _ if !report.complete => Exit::Unchecked,
+        Verdict::Block => Exit::Failed,
+        _ => Exit::Passed,
+    })
+}
+
+/// Whether these raw arguments, valid or not, ask `scan` for JSON.
+pub(crate) fn promises_json(raw: &[OsString]) -> bool {
+    let own: Vec<&OsString> = raw.iter().skip(1).take_while(|argument| *argument != "--").collect();
+    own.first().is_some_and(|command| *command == "scan")
+        && (own.iter().any(|argument| argument.eq_ignore_ascii_case("--format=json"))
+            || own.windows(2).any(|pair| pair[0] == "--format" && pair[1].eq_ignore_ascii_case("json")))
+}
+
+/// Keeps the promise of one JSON document after a usage error.
+pub(crate) fn print_not_started(error: &anyhow::Error) {
+    let report = Report::not_started(format!("{error:#}"));
+    // The cause is on stderr already, and the exit code is 2 either way.
+    let _ = console::print_data(|out| assay_report::json::write(&report, out));
+}

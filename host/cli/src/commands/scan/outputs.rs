@@ -1,0 +1,115 @@
+//! Where a scan's report goes, and in which formats.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::ensure;
+use assay_model::Report;
+use assay_report::json;
+use assay_report::terminal::{self, Detail};
+use assay_scan::Source;
+use clap::ValueEnum;
+
+use crate::commands::Format;
+use crate::console;
+use crate::report_file::ReportFile;
+
+/// The value of `--report`.
+#[derive(Clone)]
+pub(super) struct ExtraReport(Format, PathBuf);
+
+impl FromStr for ExtraReport {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parts = text.split_once('=').filter(|(_, file)| !["", "-"].contains(file));
+        let (format, file) = parts.ok_or("write FORMAT=FILE, such as json=report.json")?;
+        let format = Format::from_str(format, true).map_err(|_| "the format is not one of: text, json")?;
+        Ok(Self(format, file.into()))
+    }
+}
+
+pub(super) struct Outputs {
+    format: Format,
+    /// Takes the place of stdout.
+    output: Option<ReportFile>,
+    extra: Vec<(Format, ReportFile)>,
+    detail: Detail,
+}
+
+impl Outputs {
+    pub(super) fn new(
+        format: Format,
+        output: Option<PathBuf>,
+        extra: Vec<ExtraReport>,
+        detail: Detail,
+        sources: &[Source],
+    ) -> anyhow::Result<Self> {
+        let output = output.filter(|path| path != Path::new("-")).map(ReportFile::new).transpose()?;
+        let extra = extra.into_iter().map(|ExtraReport(format, path)| Ok((format, ReportFile::new(path)?)));
+        let extra = extra.collect::<anyhow::Result<Vec<_>>>()?;
+
+        let files: Vec<&ReportFile> = output.iter().chain(extra.iter().map(|(_, file)| file)).collect();
+        for (index, file) in files.iter().enumerate() {
+            let path = file.path().display();
+            let is_scanned = sources.iter().flat_map(files_read).any(|read| file.would_replace(read));
+            ensure!(!is_scanned, "{path} is being scanned, and a report would replace it; choose another file");
+            let is_repeated = files[..index].iter().any(|other| file.collides_with(other));
+            ensure!(!is_repeated, "two reports would both go to {path}; give each a file of its own");
+        }
+        Ok(Self { format, output, extra, detail })
+    }
+
+    pub(super) fn is_quiet(&self) -> bool {
+        self.detail == Detail::Quiet
+    }
+
+    /// Writes the files and then stdout, so that a file that cannot be written is on record in what follows it.
+    pub(super) fn deliver(&self, report: &mut Report) {
+        for (format, file) in &self.extra {
+            self.save(report, *format, file);
+        }
+        // When --output fails, the report goes to stdout rather than being lost.
+        let on_stdout = !self.output.as_ref().is_some_and(|file| self.save(report, self.format, file));
+        let is_read_by_a_person = on_stdout && self.format == Format::Text && !report.targets.is_empty();
+        let printed = match self.format {
+            Format::Json if on_stdout => console::print_data(|out| json::write(report, out)),
+            _ if is_read_by_a_person => console::print(&terminal::report(report, self.detail, console::stdout_width())),
+            _ => Ok(()),
+        };
+        if report.targets.is_empty() {
+            report.errors.iter().for_each(|error| console::error(error));
+        } else if !is_read_by_a_person && (!report.complete || !on_stdout && !self.is_quiet()) {
+            console::notice(&terminal::report(report, Detail::Quiet, console::stderr_width()));
+        }
+        if let Err(error) = printed {
+            console::error(&format!("{error:#}"));
+            report.fail(format!("{error:#}"));
+        }
+    }
+
+    /// Whether the file was written. If not, the report says why.
+    fn save(&self, report: &mut Report, format: Format, file: &ReportFile) -> bool {
+        // --quiet is about the console. A file that was asked for holds the whole report.
+        let detail = if self.is_quiet() { Detail::Normal } else { self.detail };
+        let written = file.write(|out| match format {
+            Format::Json => json::write(report, out),
+            Format::Text => {
+                let styled = terminal::report(report, detail, console::PIPE_WIDTH);
+                write!(out, "{}", anstream::adapter::strip_str(&styled))
+            }
+        });
+        written.map_err(|error| report.fail(format!("{error:#}"))).is_ok()
+    }
+}
+
+/// The files that scanning a source may read: a listing, a redirected stdin, or a server's script.
+fn files_read(source: &Source) -> Vec<&Path> {
+    match source {
+        Source::File(path) => vec![path],
+        Source::Stdin => vec![Path::new("/dev/stdin")],
+        Source::Command(words) => words.iter().map(Path::new).collect(),
+        Source::Url(_) => Vec::new(),
+    }
+}

@@ -1,0 +1,71 @@
+//! A file that a report goes to. A reader finds the old content or the new, never a part.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+
+use crate::console::BUFFER_BYTES;
+
+pub(crate) struct ReportFile {
+    /// As the user typed it.
+    path: PathBuf,
+    /// The real path, with links followed. None for a device or a pipe, which is written to and not replaced.
+    replaces: Option<PathBuf>,
+}
+
+impl ReportFile {
+    /// Checks what can be checked before the work that the report is about.
+    pub(crate) fn new(path: PathBuf) -> anyhow::Result<Self> {
+        let resolve = || match fs::metadata(&path) {
+            Ok(metadata) if metadata.is_dir() => bail!("it is a folder"),
+            Ok(metadata) if !metadata.is_file() => Ok(None),
+            Ok(_) => Ok(Some(path.canonicalize()?)),
+            Err(_) => {
+                let absolute = std::path::absolute(&path)?;
+                let (folder, name) = absolute.parent().zip(absolute.file_name()).context("it is no file's name")?;
+                Ok(Some(folder.canonicalize().context("its folder could not be found")?.join(name)))
+            }
+        };
+        let replaces = resolve().with_context(|| format!("cannot write a report to {}", path.display()))?;
+        Ok(Self { path, replaces })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether writing the report would replace the file at `other`.
+    pub(crate) fn would_replace(&self, other: &Path) -> bool {
+        self.replaces.is_some() && self.replaces == other.canonicalize().ok()
+    }
+
+    pub(crate) fn collides_with(&self, other: &Self) -> bool {
+        self.replaces.is_some() && self.replaces == other.replaces
+    }
+
+    pub(crate) fn write(&self, render: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> anyhow::Result<()> {
+        let fill = |file: &File| {
+            let mut out = BufWriter::with_capacity(BUFFER_BYTES, file);
+            render(&mut out).and_then(|()| out.flush())
+        };
+        let written = match &self.replaces {
+            Some(real) => replace(real, fill),
+            None => File::options().write(true).open(&self.path).and_then(|file| fill(&file)),
+        };
+        written.with_context(|| format!("could not write the report to {}", self.path.display()))
+    }
+}
+
+fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
+    // Created like any other file, so that the user's umask decides who can read it.
+    let temporary = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
+    if let Ok(old) = fs::metadata(path) {
+        temporary.as_file().set_permissions(old.permissions())?;
+    }
+    fill(temporary.as_file())?;
+    temporary.as_file().sync_all()?;
+    temporary.persist(path)?;
+    Ok(())
+}

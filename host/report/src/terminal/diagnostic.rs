@@ -1,0 +1,69 @@
+//! Findings in full, in the manner of rustc.
+
+use assay_model::{Confidence, Finding, Location};
+
+use super::{Detail, names};
+use crate::layout::{Page, Text, text};
+use crate::style::{self, BOLD, DIM, GUTTER, NAME, PLAIN};
+use crate::words;
+
+const SIDE_NOTE: &str = "   = ";
+
+/// One rule's findings: the first `in_full` of them with their evidence, the rest by name, and the fix once.
+pub(super) fn write(page: &mut Page, findings: &[&Finding], in_full: usize, detail: Detail) {
+    let (shown, folded) = findings.split_at(in_full.min(findings.len()));
+    for (index, finding) in shown.iter().enumerate() {
+        let same_heading = |other: &Finding| other.severity == finding.severity && other.message == finding.message;
+        if index == 0 || !same_heading(shown[index - 1]) {
+            page.gap();
+            page.hanging(&heading(finding), 6);
+        }
+        page.item(text("  --> ", GUTTER), &place(finding));
+        write_evidence(page, finding, detail);
+    }
+    if !folded.is_empty() {
+        let (lead, count) = (side_note(words::ALSO), text(&words::more_findings(folded.len()), PLAIN));
+        let names = names::subject_list(folded, page.room(lead.width() + count.width()));
+        page.item(lead, &count.join(names));
+    }
+    if let Some(first) = shown.first() {
+        page.item(side_note(words::FIX), &text(&first.fix, PLAIN));
+    }
+}
+
+fn side_note(label: &str) -> Text {
+    text(SIDE_NOTE, GUTTER).then(label, BOLD).then(": ", PLAIN)
+}
+
+fn heading(finding: &Finding) -> Text {
+    let grade = format!("{} {}[{}]", words::severity(finding.severity), words::kind(finding.kind), finding.rule);
+    text(&grade, style::severity(finding.severity)).then(": ", BOLD).then(&finding.message, BOLD)
+}
+
+fn place(finding: &Finding) -> Text {
+    let file = finding.location.as_ref().map(|Location { file, line, column }| format!("{file}:{line}:{column}, "));
+    let subject = text(&file.unwrap_or_default(), PLAIN)
+        .then(words::subject_kind(finding.subject.kind), PLAIN)
+        .then(" ", PLAIN)
+        .then(&finding.subject.name, NAME);
+    if finding.pointer.is_empty() { subject } else { subject.then(", ", PLAIN).then(&finding.pointer, DIM) }
+}
+
+fn write_evidence(page: &mut Page, finding: &Finding, detail: Detail) {
+    let (excerpt, colour) = (&finding.excerpt, style::severity(finding.severity));
+    let mut remarks = Vec::new();
+    remarks.extend(excerpt.decoded_from.map(words::decoded_from));
+    remarks.extend((finding.confidence < Confidence::High).then(|| words::confidence(finding.confidence)));
+    remarks.extend((detail == Detail::Verbose && finding.points > 0).then(|| words::costs(finding.points)));
+    let remarks = remarks.join("; ");
+    if excerpt.evidence.is_empty() {
+        if !remarks.is_empty() {
+            page.item(side_note(words::NOTE), &text(&remarks, PLAIN));
+        }
+        return;
+    }
+    let evidence = text(&excerpt.evidence, BOLD).underlined();
+    let body =
+        text(excerpt.before.trim_ascii_start(), PLAIN).join(evidence).then(excerpt.after.trim_ascii_end(), PLAIN);
+    page.snippet(&text("   | ", GUTTER), &body, colour, &text(&remarks, colour));
+}

@@ -1,0 +1,83 @@
+//! The report for people: the verdict first, then the evidence, worst first.
+
+mod diagnostic;
+mod names;
+mod self_test;
+mod summary;
+mod target;
+
+use assay_model::Report;
+
+pub use self_test::self_test;
+
+use crate::layout::{Page, spaces, text};
+use crate::style::{BAD, BOLD, DIM, GUTTER, PLAIN};
+use crate::words;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Verdicts and errors.
+    Quiet,
+    /// Threats and weaknesses in full, with their repeats folded; the rest in tables.
+    Normal,
+    /// Every finding in full.
+    Verbose,
+}
+
+/// The report, wrapped to `width` columns.
+pub fn report(report: &Report, detail: Detail, width: usize) -> String {
+    let mut page = Page::new(width);
+    for target in &report.targets {
+        if detail != Detail::Quiet || report.targets.len() == 1 || !target.complete {
+            page.gap();
+            target::write(&mut page, target, detail);
+        }
+    }
+    let is_long = |target| detail != Detail::Quiet && target::has_diagnostics(target, detail);
+    if detail != Detail::Quiet {
+        write_notes(&mut page, report, detail);
+    }
+    match report.targets.as_slice() {
+        // The heading may have scrolled away by now.
+        [target] if is_long(target) => summary::write_line(&mut page, target),
+        [] | [_] => {}
+        _ => summary::write_table(&mut page, report),
+    }
+    report.errors.iter().for_each(|error| write_error(&mut page, error));
+    page.finish()
+}
+
+/// What the report leaves out.
+fn write_notes(page: &mut Page, report: &Report, detail: Detail) {
+    let mut notes = Vec::new();
+    if !report.rules_off.is_empty() {
+        let lead = text(&words::rules_off(report.rules_off.len()), PLAIN);
+        let room = if detail == Detail::Verbose { usize::MAX } else { 2 * page.room(0) - lead.width() };
+        notes.push(lead.join(names::list(report.rules_off.iter().map(|id| &**id), room)));
+    }
+    let low_confidence: usize = report.targets.iter().map(|target| target.low_confidence).sum();
+    if detail == Detail::Normal && (low_confidence > 0 || report.targets.iter().any(target::folds)) {
+        notes.push(text(&words::verbose_hint(low_confidence), DIM));
+    }
+    if !notes.is_empty() {
+        page.gap();
+    }
+    notes.iter().for_each(|note| page.hanging(note, 2));
+}
+
+/// A failure of the command itself, in the program's own words, which may quote arguments.
+pub fn error(message: &str, width: usize) -> String {
+    let mut page = Page::new(width);
+    let mut lines = message.trim_end().lines();
+    page.hanging(&text(words::ERROR, BAD).then(": ", BOLD).then(lines.next().unwrap_or_default(), PLAIN), 2);
+    lines.for_each(|line| page.item(spaces(2), &text(line.trim_start(), PLAIN)));
+    page.finish()
+}
+
+/// An error's further lines may be a server's stderr, so they stand behind a gutter.
+fn write_error(page: &mut Page, error: &str) {
+    let mut lines = error.trim_end().lines();
+    page.gap();
+    page.hanging(&text(words::ERROR, BAD).then(": ", BOLD).then(lines.next().unwrap_or_default(), BOLD), 7);
+    lines.for_each(|line| page.snippet(&text("   | ", GUTTER), &text(line, PLAIN), PLAIN, &spaces(0)));
+}

@@ -1,0 +1,164 @@
+//! The rules of all packs in one list, and the names that select them.
+
+use std::sync::Arc;
+
+use assay_model::{Kind, Manifest, RuleSpec, SubjectKind};
+
+use crate::ScanError;
+
+/// A position in [`Catalog::rules`].
+pub(crate) type RuleIndex = usize;
+
+/// What judging needs of a rule. Its strings are shared by all its findings.
+pub(crate) struct Rule {
+    pub(crate) id: Arc<str>,
+    pub(crate) aliases: Arc<[String]>,
+    pub(crate) kind: Kind,
+    pub(crate) title: Arc<str>,
+    pub(crate) message: String,
+    pub(crate) fix: Arc<str>,
+    pub(crate) subjects: Vec<SubjectKind>,
+    pub(crate) measures_quality: bool,
+    /// The installed rules of the same publisher that it replaces.
+    pub(crate) supersedes: Vec<RuleIndex>,
+    pub(crate) pack: usize,
+    /// Its place in its pack's manifest.
+    pub(crate) position: usize,
+}
+
+pub(crate) struct PackEntry {
+    pub(crate) name: String,
+    pub(crate) first_rule: RuleIndex,
+}
+
+pub(crate) struct Catalog {
+    pub(crate) packs: Vec<PackEntry>,
+    pub(crate) rules: Vec<Rule>,
+}
+
+/// What a selector may name. Each scope includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Scope {
+    Rule,
+    Pack,
+    Kind,
+}
+
+pub(crate) struct Selection {
+    /// The selector in its usual spelling: an id rather than an alias.
+    pub(crate) name: String,
+    /// Ascending. Empty only for a kind that no installed rule has.
+    pub(crate) rules: Vec<RuleIndex>,
+}
+
+impl Catalog {
+    pub(crate) fn new(manifests: &[&Manifest], language: &str) -> Self {
+        let mut packs = Vec::new();
+        let mut count = 0;
+        for manifest in manifests {
+            packs.push(PackEntry { name: manifest.short_name().to_owned(), first_rule: count });
+            count += manifest.rules.len();
+        }
+        let find = |publisher: &str, target: &str| {
+            let (pack, id) = target.split_once('/')?;
+            let pack = manifests.iter().position(|other| other.name.split_once('/') == Some((publisher, pack)))?;
+            Some(packs[pack].first_rule + manifests[pack].rules.iter().position(|rule| rule.id == id)?)
+        };
+        let mut rules = Vec::with_capacity(count);
+        for (pack, manifest) in manifests.iter().enumerate() {
+            rules.extend(manifest.rules.iter().enumerate().map(|(position, spec)| {
+                let supersedes = spec.supersedes.iter().filter_map(|id| find(manifest.publisher(), id)).collect();
+                Rule { supersedes, pack, position, ..Rule::worded(manifest, spec, language) }
+            }));
+        }
+        Self { packs, rules }
+    }
+
+    /// The rules that `selector` names, in any letter case.
+    pub(crate) fn select(&self, selector: &str, scope: Scope) -> Result<Selection, ScanError> {
+        let selector = selector.trim();
+        let matching = |name: &str, test: &dyn Fn(&Rule) -> bool| Selection {
+            name: name.to_owned(),
+            rules: (0..self.rules.len()).filter(|index| test(&self.rules[*index])).collect(),
+        };
+        let is_named = |rule: &Rule| rule.names().any(|name| name.eq_ignore_ascii_case(selector));
+        if let Some(rule) = self.rules.iter().find(|rule| is_named(rule)) {
+            return Ok(matching(&rule.id, &is_named));
+        }
+        if scope >= Scope::Pack
+            && let Some(pack) = self.packs.iter().position(|pack| pack.name.eq_ignore_ascii_case(selector))
+        {
+            return Ok(matching(&self.packs[pack].name, &|rule| rule.pack == pack));
+        }
+        if scope >= Scope::Kind
+            && let Ok(kind) = selector.parse::<Kind>()
+        {
+            return Ok(matching(kind.as_str(), &|rule| rule.kind == kind));
+        }
+        let expected = match scope {
+            Scope::Rule => "a rule's id or alias",
+            Scope::Pack => "a rule or a pack",
+            Scope::Kind => "a rule, a pack or a kind of finding",
+        };
+        let suggestion = self.nearest(selector, scope).map(str::to_owned);
+        Err(ScanError::UnknownSelector { selector: selector.to_owned(), expected, suggestion })
+    }
+
+    fn nearest(&self, selector: &str, scope: Scope) -> Option<&str> {
+        const LEAST_SIMILARITY: f64 = 0.6;
+        let typed = selector.to_lowercase();
+        let similarity = |name: &str| {
+            let name = name.to_lowercase();
+            // People leave out a rule's pack, or name the wrong one.
+            let whole = strsim::normalized_damerau_levenshtein(&typed, &name);
+            whole.max(strsim::normalized_damerau_levenshtein(last_part(&typed), last_part(&name)))
+        };
+        let packs = self.packs.iter().map(|pack| pack.name.as_str()).filter(|_| scope >= Scope::Pack);
+        let kinds = Kind::ALL.iter().map(|kind| kind.as_str()).filter(|_| scope >= Scope::Kind);
+        let names = self.rules.iter().flat_map(Rule::names).chain(packs).chain(kinds);
+        let close = names.map(|name| (similarity(name), name)).filter(|(score, _)| *score >= LEAST_SIMILARITY);
+        close.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    }
+}
+
+fn last_part(name: &str) -> &str {
+    name.rsplit_once('/').map_or(name, |(_, last)| last)
+}
+
+impl Rule {
+    fn worded(manifest: &Manifest, spec: &RuleSpec, language: &str) -> Self {
+        let (title, message, fix) = spec.wording(language).map_or(("", "", ""), |w| (&w.title, &w.message, &w.fix));
+        Self {
+            id: manifest.rule_id(spec).into(),
+            aliases: spec.aliases.as_slice().into(),
+            kind: spec.kind,
+            title: title.into(),
+            message: message.to_owned(),
+            fix: fix.into(),
+            subjects: spec.subjects.iter().filter_map(|kind| kind.parse().ok()).collect(),
+            measures_quality: spec.tags.iter().any(|tag| tag == "quality"),
+            supersedes: Vec::new(),
+            pack: 0,
+            position: 0,
+        }
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&*self.id).chain(self.aliases.iter().map(String::as_str))
+    }
+
+    /// The message with `{0}`, `{1}` and so on filled in. An argument is never read as a template.
+    pub(crate) fn message(&self, args: &[String]) -> String {
+        let mut message = String::with_capacity(self.message.len() + args.iter().map(String::len).sum::<usize>());
+        let mut pieces = self.message.split('{');
+        message.extend(pieces.next());
+        for piece in pieces {
+            let slot = piece.split_once('}').and_then(|(index, rest)| Some((index.parse::<usize>().ok()?, rest)));
+            match slot {
+                Some((index, rest)) => message.extend([args.get(index).map_or("?", String::as_str), rest]),
+                None => message.extend(["{", piece]),
+            }
+        }
+        message
+    }
+}

@@ -1,0 +1,64 @@
+//! The verdict.
+
+use assay_model::{Confidence, FailOn, FailedGate, Finding, Kind, Severity, Verdict};
+
+use crate::overlap::Candidate;
+use crate::plan::Plan;
+
+fn warns(finding: &Finding) -> bool {
+    finding.confidence > Confidence::Low && finding.kind >= Kind::Capability && finding.severity >= Severity::Medium
+}
+
+fn reaches(finding: &Finding, level: FailOn) -> bool {
+    let least = match level {
+        FailOn::Never => return false,
+        FailOn::Warn => return warns(finding),
+        FailOn::Critical => Severity::Critical,
+        FailOn::High => Severity::High,
+        FailOn::Medium => Severity::Medium,
+        FailOn::Low => Severity::Low,
+        FailOn::Info => Severity::Info,
+    };
+    finding.kind >= Kind::Weakness && finding.severity >= least
+}
+
+/// Marks the findings that block, and returns the verdict with its reasons. `findings` were made from `candidates`.
+///
+/// The score of an incomplete target could only fall if the rest were read, so it can already fail its minimum.
+pub(crate) fn decide(
+    findings: &mut [Finding],
+    candidates: &[Candidate],
+    score: u8,
+    complete: bool,
+    plan: &Plan,
+) -> (Verdict, Vec<FailedGate>) {
+    let level = plan.gates.fail_on;
+    let enforced = level != FailOn::Never;
+    let mut mark = |fails: &dyn Fn(&Finding, &Candidate) -> bool| {
+        let failing = findings.iter_mut().zip(candidates).filter(|(finding, c)| c.decides() && fails(finding, c));
+        let count = failing.fold(0, |count, (finding, _)| {
+            finding.blocks = enforced;
+            count + 1
+        });
+        (count > 0).then_some(count)
+    };
+    let mut failed = Vec::new();
+    failed.extend(mark(&|finding, _| reaches(finding, level)).map(|findings| FailedGate::FailOn { level, findings }));
+    for denial in &plan.denials {
+        let denied = mark(&|_, candidate| denial.rules.binary_search(&candidate.rule).is_ok());
+        failed.extend(denied.map(|findings| FailedGate::Deny { selector: denial.name.clone(), findings }));
+    }
+    let unmet = plan.gates.min_score.filter(|minimum| score < *minimum);
+    failed.extend(unmet.map(|minimum| FailedGate::MinScore { minimum }));
+
+    let verdict = if enforced && !failed.is_empty() {
+        Verdict::Block
+    } else if !complete {
+        Verdict::Incomplete
+    } else if findings.iter().any(warns) {
+        Verdict::Warn
+    } else {
+        Verdict::Allow
+    };
+    (verdict, failed)
+}

@@ -1,0 +1,150 @@
+//! From what the packs detected to one target's report.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use assay_engine::{Detection, Mask, Outcome, PackFailure};
+use assay_model::{Collected, Finding, Kind, Location, Subject, SubjectName, Target, Verdict};
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::overlap::{self, Candidate};
+use crate::plan::Plan;
+use crate::{fingerprint, gate, quality, score};
+
+/// Fewer than this are not worth handing to another core.
+pub(crate) const FINDINGS_PER_TASK: usize = 512;
+/// A name is repeated in each of its subject's findings, so a huge one would multiply the report's size.
+const NAME_CHARACTERS: usize = 256;
+
+/// `subjects` were taken out of `collected`.
+pub(crate) fn judge(collected: Collected, subjects: &[Subject], outcome: Outcome, plan: &Plan) -> Target {
+    let Outcome { detections, failures, mask } = outcome;
+    let mut errors: Vec<String> = collected.errors.iter().map(|error| mask.apply(error).into_owned()).collect();
+    errors.extend(failures.iter().map(|(pack, failure)| failure_text(&plan.catalog.packs[*pack].name, failure, &mask)));
+    if errors.is_empty() && !any_rule_looks(subjects, plan) {
+        errors.push("no rule that is switched on looks at anything in this target; change --select or --ignore".into());
+    }
+    let complete = errors.is_empty();
+
+    let mut candidates = overlap::distinct(&detections, plan);
+    let quality_score = quality::score(subjects, &candidates, plan).filter(|_| complete);
+    let low_confidence = candidates.iter().filter(|candidate| !candidate.decides()).count();
+    candidates.retain(|candidate| candidate.decides() || plan.list_low_confidence);
+    sort_worst_first(&mut candidates, plan);
+
+    let mut findings = findings(&candidates, detections, subjects, &mask, plan);
+    fingerprint::assign(&mut findings);
+    let score = score::attribute(&mut findings);
+    let (verdict, failed_gates) = gate::decide(&mut findings, &candidates, score, complete, plan);
+    if verdict == Verdict::Incomplete {
+        findings.iter_mut().for_each(|finding| finding.points = 0);
+    }
+    Target {
+        name: shown_name(&collected.name, &mask),
+        origin: mask.apply(&collected.origin).into_owned(),
+        complete,
+        verdict,
+        failed_gates,
+        score: (verdict != Verdict::Incomplete).then_some(score),
+        quality_score,
+        counts: collected.counts,
+        checked: collected.checked,
+        errors,
+        low_confidence,
+        findings,
+    }
+}
+
+fn any_rule_looks(subjects: &[Subject], plan: &Plan) -> bool {
+    let mut kinds: Vec<_> = plan.rules(true).flat_map(|rule| &rule.subjects).collect();
+    kinds.sort_unstable();
+    kinds.dedup();
+    subjects.iter().any(|subject| kinds.contains(&&subject.kind))
+}
+
+pub(crate) fn failure_text(pack: &str, failure: &PackFailure, mask: &Mask) -> String {
+    if !mask.withholds() {
+        return format!("the pack `{pack}` {}", mask.apply(&failure.to_string()));
+    }
+    // Whatever a pack wrote may quote the server, so only the host's own words are left.
+    let cause = match failure {
+        PackFailure::Deadline(_) | PackFailure::Memory(_) | PackFailure::Stack | PackFailure::Flood { .. } => {
+            &failure.to_string()
+        }
+        PackFailure::Unloadable(_) => "could not be loaded",
+        PackFailure::Settings(_) => "refused its settings",
+        PackFailure::Trap(_) => "crashed",
+        PackFailure::Invalid(_) => "gave an invalid answer",
+        PackFailure::Pattern(_) => "declares an unusable pattern",
+    };
+    format!("the pack `{pack}` {cause}; the target's text is withheld, because its secrets could not be masked")
+}
+
+/// Threats and weaknesses by severity, then capabilities, then hygiene; what decides nothing comes last.
+fn sort_worst_first(candidates: &mut [Candidate], plan: &Plan) {
+    candidates.sort_by_cached_key(|c| {
+        let kind = plan.catalog.rules[c.rule].kind;
+        let badness = (c.decides(), kind.min(Kind::Weakness), c.severity, kind, c.confidence);
+        (Reverse(badness), c.rule, c.subject, c.span.start)
+    });
+}
+
+fn shown_name(name: &str, mask: &Mask) -> String {
+    let name = mask.apply(name);
+    match name.char_indices().nth(NAME_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &name[..end]),
+        None => name.into_owned(),
+    }
+}
+
+/// One finding for each candidate, in the same order, as yet without points or fingerprint.
+fn findings(
+    candidates: &[Candidate],
+    detections: Vec<Detection>,
+    subjects: &[Subject],
+    mask: &Mask,
+    plan: &Plan,
+) -> Vec<Finding> {
+    let mut detections: Vec<Option<Detection>> = detections.into_iter().map(Some).collect();
+    let mut names: Vec<Option<Arc<str>>> = vec![None; subjects.len()];
+    let named: Vec<_> = candidates
+        .iter()
+        .filter_map(|candidate| {
+            let name = &subjects[candidate.subject].name;
+            let name = names[candidate.subject].get_or_insert_with(|| shown_name(name, mask).into()).clone();
+            Some((&plan.catalog.rules[candidate.rule], detections[candidate.detection].take()?, name))
+        })
+        .collect();
+    let findings = named.into_par_iter().with_min_len(FINDINGS_PER_TASK).map(|(rule, detection, name)| {
+        let subject = &subjects[detection.subject];
+        let offset = detection.extent.map_or_else(|| subject.body().range().start, |extent| extent.start);
+        Finding {
+            rule: rule.id.clone(),
+            aliases: rule.aliases.clone(),
+            title: rule.title.clone(),
+            kind: rule.kind,
+            severity: detection.severity,
+            confidence: detection.confidence,
+            blocks: false,
+            points: 0,
+            subject: SubjectName { kind: subject.kind, name },
+            pointer: detection.pointer,
+            excerpt: detection.excerpt,
+            message: rule.message(&detection.args),
+            fix: rule.fix.clone(),
+            fingerprint: String::new(),
+            location: subject.document.location(offset),
+        }
+    });
+    let mut findings: Vec<Finding> = findings.collect();
+    mask_files(&mut findings, mask);
+    findings
+}
+
+fn mask_files(findings: &mut [Finding], mask: &Mask) {
+    let mut masked = HashMap::<Arc<str>, Arc<str>>::default();
+    for Location { file, .. } in findings.iter_mut().filter_map(|finding| finding.location.as_mut()) {
+        *file = masked.entry(file.clone()).or_insert_with(|| mask.apply(file).into()).clone();
+    }
+}

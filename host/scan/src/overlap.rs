@@ -1,0 +1,123 @@
+//! One cause gives one finding: drops a rule's repeats at one place, and what another rule supersedes.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use assay_engine::Detection;
+use assay_model::{Confidence, Severity};
+use foldhash::HashMap;
+
+use crate::catalog::RuleIndex;
+use crate::plan::Plan;
+
+/// What sorting and scoring need of a detection. It is small, so that thousands sort quickly.
+#[derive(Clone, Debug)]
+pub(crate) struct Candidate {
+    /// A position among the detections.
+    pub(crate) detection: usize,
+    pub(crate) rule: RuleIndex,
+    pub(crate) subject: usize,
+    pub(crate) severity: Severity,
+    pub(crate) confidence: Confidence,
+    /// Never empty.
+    pub(crate) span: Range<usize>,
+}
+
+impl Candidate {
+    /// Whether it counts towards the verdict and the scores.
+    pub(crate) fn decides(&self) -> bool {
+        self.confidence > Confidence::Low
+    }
+
+    fn strength(&self) -> (bool, Severity, Confidence) {
+        (self.decides(), self.severity, self.confidence)
+    }
+}
+
+/// The detections that are reported, in order of subject.
+pub(crate) fn distinct(detections: &[Detection], plan: &Plan) -> Vec<Candidate> {
+    let mut candidates = candidates(detections, plan);
+    let place = |c: &Candidate| (c.subject, c.rule, detections[c.detection].pointer.as_str());
+    let wording = |c: &Candidate| (&detections[c.detection].excerpt.evidence, &detections[c.detection].args);
+    // The order is total, so that it does not matter which core found what first.
+    candidates.sort_by(|a, b| {
+        let span = |c: &Candidate| (c.span.start, Reverse(c.span.end));
+        place(a).cmp(&place(b)).then_with(|| span(a).cmp(&span(b))).then_with(|| wording(a).cmp(&wording(b)))
+    });
+    candidates.dedup_by(|next, kept| {
+        let repeats = place(next) == place(kept) && next.span.start < kept.span.end;
+        if repeats && next.strength() > kept.strength() {
+            std::mem::swap(next, kept);
+        }
+        repeats
+    });
+    let mut reported = Vec::with_capacity(candidates.len());
+    for subject in candidates.chunk_by_mut(|a, b| a.subject == b.subject) {
+        if subject.len() == 1 || subject.iter().all(|candidate| plan.superseded_by[candidate.rule].is_empty()) {
+            reported.extend_from_slice(subject);
+        } else {
+            keep_unsuperseded(subject, plan, &mut reported);
+        }
+    }
+    reported
+}
+
+fn candidates(detections: &[Detection], plan: &Plan) -> Vec<Candidate> {
+    // A fact is not in the document, so each pointer to one gets a byte of its own past any document's end.
+    let mut facts = HashMap::<&str, usize>::default();
+    let candidates = detections.iter().enumerate().map(|(index, detection)| {
+        let extent = detection.extent.clone().unwrap_or_else(|| {
+            let next = usize::MAX - 1 - facts.len();
+            let start = *facts.entry(&detection.pointer).or_insert(next);
+            start..start
+        });
+        Candidate {
+            detection: index,
+            rule: plan.catalog.packs[detection.pack].first_rule + detection.rule,
+            subject: detection.subject,
+            severity: detection.severity,
+            confidence: detection.confidence,
+            span: extent.start..extent.end.max(extent.start + 1),
+        }
+    });
+    candidates.collect()
+}
+
+/// Takes one subject's candidates strongest first, so that whatever could hide one has been settled before it.
+fn keep_unsuperseded(subject: &mut [Candidate], plan: &Plan, reported: &mut Vec<Candidate>) {
+    let class = |c: &Candidate| (Reverse((c.severity, c.confidence)), plan.precedence[c.rule], c.rule);
+    subject.sort_by_key(|candidate| (class(candidate), candidate.span.start));
+    let mut settled: Vec<(&Candidate, Cover)> = Vec::new();
+    for group in subject.chunk_by(|a, b| class(a) == class(b)) {
+        let first = &group[0];
+        let hides = |winner: &Candidate| {
+            winner.confidence >= first.confidence && plan.superseded_by[first.rule].contains(&winner.rule)
+        };
+        let above: Vec<&Cover> = settled.iter().filter(|(winner, _)| hides(winner)).map(|(_, cover)| cover).collect();
+        let mut cover = Cover::default();
+        for candidate in group.iter().filter(|candidate| !above.iter().any(|cover| cover.overlaps(&candidate.span))) {
+            cover.add(&candidate.span);
+            reported.push(candidate.clone());
+        }
+        settled.push((first, cover));
+    }
+}
+
+/// Disjoint ranges, ascending.
+#[derive(Default)]
+struct Cover(Vec<Range<usize>>);
+
+impl Cover {
+    /// Spans are added in order of their start.
+    fn add(&mut self, span: &Range<usize>) {
+        match self.0.last_mut() {
+            Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
+            _ => self.0.push(span.clone()),
+        }
+    }
+
+    fn overlaps(&self, span: &Range<usize>) -> bool {
+        let next = self.0.partition_point(|range| range.end <= span.start);
+        self.0.get(next).is_some_and(|range| range.start < span.end)
+    }
+}
