@@ -15,8 +15,6 @@ pub(crate) fn given(source: &Source, options: &Options) -> Vec<String> {
         {
             secrets.push(token.trim().to_owned());
         }
-        // Only the last lines of stderr are quoted, and they may begin inside a key.
-        secrets.extend(value.lines().map(|line| line.trim().to_owned()));
     }
     if let Source::Url(url) = source {
         secrets.extend(in_url(url));

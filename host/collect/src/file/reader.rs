@@ -14,9 +14,6 @@ use crate::list::{List, present, word};
 use crate::problem::Problem;
 use crate::{Options, greeting};
 
-/// Members that only frame a JSON-RPC message.
-const FRAMING: [&str; 2] = ["jsonrpc", "id"];
-
 /// A value whose text belongs to the server, less the parts that are subjects of their own.
 struct Remainder<'a> {
     value: Value<'a>,
@@ -27,9 +24,10 @@ struct Remainder<'a> {
 impl Remainder<'_> {
     fn has_text(&self) -> bool {
         let is_left = |(key, value): (Value<'_>, Value<'_>)| {
-            self.excluded.binary_search(&value.id()).is_err() && !FRAMING.iter().any(|framing| key.is(framing))
+            let is_framing = (key.is("jsonrpc") && value.is("2.0")) || (key.is("id") && value.kind() == Type::Number);
+            !is_framing && self.excluded.binary_search(&value.id()).is_err()
         };
-        self.value.kind() != Type::Object || self.value.members().any(is_left)
+        self.value.kind() == Type::String || self.value.members().any(is_left)
     }
 }
 
