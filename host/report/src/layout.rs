@@ -85,12 +85,12 @@ impl Text {
         self
     }
 
-    /// Lines of at most `room` columns, broken at spaces where there are any.
-    fn wrapped(&self, room: usize) -> Vec<&[Cell]> {
+    /// Lines broken at spaces where there are any. The first has `first_room` columns, and the others `room`.
+    fn wrapped(&self, first_room: usize, room: usize) -> Vec<&[Cell]> {
         let mut lines = Vec::new();
         let mut rest = self.0.as_slice();
         loop {
-            let end = fitting(rest, room);
+            let end = fitting(rest, if lines.is_empty() { first_room } else { room });
             if end == rest.len() {
                 lines.push(rest);
                 return lines;
@@ -154,8 +154,8 @@ impl Page {
 
     /// `body` after `lead`, wrapped to start under itself.
     pub(crate) fn item(&mut self, lead: Text, body: &Text) {
-        let indent = spaces(lead.width());
-        for (index, line) in body.wrapped(self.room(lead.width())).into_iter().enumerate() {
+        let (indent, room) = (spaces(lead.width()), self.room(lead.width()));
+        for (index, line) in body.wrapped(room, room).into_iter().enumerate() {
             self.write([if index == 0 { &lead.0 } else { &indent.0 }, line]);
         }
     }
@@ -163,7 +163,7 @@ impl Page {
     /// `body` from the left margin, with its further lines indented.
     pub(crate) fn hanging(&mut self, body: &Text, indent: usize) {
         let indent = spaces(indent);
-        for (index, line) in body.wrapped(self.room(indent.width())).into_iter().enumerate() {
+        for (index, line) in body.wrapped(self.room(0), self.room(indent.width())).into_iter().enumerate() {
             self.write([if index == 0 { &[] } else { &indent.0 }, line]);
         }
     }
@@ -171,7 +171,7 @@ impl Page {
     /// `body` with `gutter` before each of its lines, and carets under its underlined part, followed by `label`.
     pub(crate) fn snippet(&mut self, gutter: &Text, body: &Text, caret: Style, label: &Text) {
         let room = self.room(gutter.width());
-        let lines = body.wrapped(room);
+        let lines = body.wrapped(room, room);
         let last_underlined = lines.iter().rposition(|line| line.iter().any(|cell| cell.underlined));
         for (index, line) in lines.into_iter().enumerate() {
             self.write([&gutter.0, line]);

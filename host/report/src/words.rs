@@ -1,8 +1,9 @@
 //! Every word that the terminal output adds to the rules' own. A translation replaces this file's text and no other.
 
-use assay_model::{Confidence, Counts, FailOn, FailedGate, Kind, Severity, SubjectKind, Verdict, WrongAnswer};
+use assay_model::{Confidence, Counts, FailedGate, Kind, Severity, SubjectKind, Verdict, WrongAnswer};
 
 pub(crate) const ERROR: &str = "error";
+pub(crate) const WHY: &str = "why";
 pub(crate) const FIX: &str = "fix";
 pub(crate) const NOTE: &str = "note";
 pub(crate) const ALSO: &str = "also";
@@ -89,15 +90,7 @@ pub(crate) fn quality(score: u8) -> String {
 pub(crate) fn failed_gates(gates: &[FailedGate], enforced: bool) -> String {
     let findings = |count: &usize| counted(*count, "finding", "findings");
     let reasons = gates.iter().map(|gate| match gate {
-        FailedGate::FailOn { level: FailOn::Warn, findings: count } => {
-            format!("{} that would warn (--fail-on warn)", findings(count))
-        }
-        FailedGate::FailOn { level, findings: count } => {
-            format!(
-                "{} at or above {level} (--fail-on)",
-                counted(*count, "threat or weakness", "threats or weaknesses")
-            )
-        }
+        FailedGate::FailOn { level, findings: count } => format!("{} under --fail-on {level}", findings(count)),
         FailedGate::Deny { selector, findings: count } => format!("{} under --deny {selector}", findings(count)),
         FailedGate::MinScore { minimum } => format!("a score under the minimum of {minimum}"),
     });

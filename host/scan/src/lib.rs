@@ -29,6 +29,8 @@ mod score;
 mod self_test;
 mod settings;
 mod state;
+#[cfg(test)]
+mod tests;
 
 pub use assay_collect::{Options as CollectOptions, Source, stop_all_servers};
 pub use error::ScanError;

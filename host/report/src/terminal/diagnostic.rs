@@ -7,19 +7,19 @@ use crate::layout::{Page, Text, text};
 use crate::style::{self, BOLD, DIM, GUTTER, NAME, PLAIN};
 use crate::words;
 
-const SIDE_NOTE: &str = "   = ";
-
 /// One rule's findings: the first `in_full` of them with their evidence, the rest by name, and the fix once.
 pub(super) fn write(page: &mut Page, findings: &[&Finding], in_full: usize, detail: Detail) {
     let (shown, folded) = findings.split_at(in_full.min(findings.len()));
-    for (index, finding) in shown.iter().enumerate() {
-        let same_heading = |other: &Finding| other.severity == finding.severity && other.message == finding.message;
-        if index == 0 || !same_heading(shown[index - 1]) {
-            page.gap();
-            page.hanging(&heading(finding), 6);
+    for same_grade in shown.chunk_by(|a, b| a.severity == b.severity) {
+        page.gap();
+        page.hanging(&heading(same_grade[0]), 6);
+        for same_message in same_grade.chunk_by(|a, b| a.message == b.message) {
+            for finding in same_message {
+                page.item(text("  --> ", GUTTER), &place(finding));
+                write_evidence(page, finding, detail);
+            }
+            page.item(side_note(words::WHY), &text(&same_message[0].message, PLAIN));
         }
-        page.item(text("  --> ", GUTTER), &place(finding));
-        write_evidence(page, finding, detail);
     }
     if !folded.is_empty() {
         let (lead, count) = (side_note(words::ALSO), text(&words::more_findings(folded.len()), PLAIN));
@@ -32,12 +32,12 @@ pub(super) fn write(page: &mut Page, findings: &[&Finding], in_full: usize, deta
 }
 
 fn side_note(label: &str) -> Text {
-    text(SIDE_NOTE, GUTTER).then(label, BOLD).then(": ", PLAIN)
+    text("   = ", GUTTER).then(label, BOLD).then(": ", PLAIN)
 }
 
 fn heading(finding: &Finding) -> Text {
     let grade = format!("{} {}[{}]", words::severity(finding.severity), words::kind(finding.kind), finding.rule);
-    text(&grade, style::severity(finding.severity)).then(": ", BOLD).then(&finding.message, BOLD)
+    text(&grade, style::severity(finding.severity)).then(": ", BOLD).then(&finding.title, BOLD)
 }
 
 fn place(finding: &Finding) -> Text {
