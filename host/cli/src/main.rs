@@ -16,6 +16,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::error::{ContextKind, ErrorKind};
 
 use crate::commands::{Command, Exit};
 
@@ -35,8 +36,12 @@ fn main() -> ExitCode {
     let outcome = match Arguments::try_parse_from(&raw) {
         Ok(arguments) => arguments.command.run(),
         Err(error) if !error.use_stderr() => error.exit(),
-        Err(error) if error.kind() == clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => error.exit(),
-        Err(error) => Err(anyhow::anyhow!("{}", error.to_string().trim_start_matches("error: ").trim_end())),
+        Err(error) if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => error.exit(),
+        Err(mut error) => {
+            // The tip is to put an unknown flag after `--`, where it would be run as a server's command.
+            error.remove(ContextKind::Suggested);
+            Err(anyhow::anyhow!("{}", error.to_string().trim_start_matches("error: ").trim_end()))
+        }
     };
     let exit = outcome.unwrap_or_else(|error| {
         console::error(&format!("{error:#}"));

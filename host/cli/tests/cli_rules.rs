@@ -27,7 +27,7 @@ fn a_rule_is_explained_by_id_or_alias() {
     let page = desk.run(&["rules", "explain", "sec-013"]).stdout;
     assert_eq!(page, desk.run(&["rules", "explain", "owasp/prompt-injection"]).stdout);
     assert!(
-        ["owasp/prompt-injection: ", "\nFix\n", "\nFlagged\n  | {", "\nNot flagged\n  | {"]
+        ["owasp/prompt-injection: ", "\nFix\n", "\nFlagged\n  {", "\nNot flagged\n  {"]
             .iter()
             .all(|part| page.contains(part))
     );

@@ -6,7 +6,7 @@ use assay_model::{Kind, Manifest, RuleSpec, Sample, Severity};
 use serde::Serialize;
 
 use crate::layout::{Page, spaces, text};
-use crate::style::{self, BOLD, DIM, GUTTER, NAME, PLAIN};
+use crate::style::{self, BOLD, DIM, NAME, PLAIN};
 use crate::{json, words};
 
 #[derive(Serialize)]
@@ -117,10 +117,9 @@ pub fn explain(manifest: &Manifest, rule: &RuleSpec, language: &str, width: usiz
         page.gap();
         page.hanging(&text(label, BOLD), 0);
         for subject in example_subjects(sample) {
-            for line in format!("{subject:#}").lines() {
-                let content = line.trim_start();
-                page.item(text("  | ", GUTTER).join(spaces(line.len() - content.len())), &text(content, PLAIN));
-            }
+            // On one line, but with the spaces of the indented form, so that it wraps between values.
+            let spaced = format!("{subject:#}").lines().map(str::trim_start).collect::<Vec<_>>().join(" ");
+            page.item(spaces(2), &text(&spaced, PLAIN));
         }
     }
     page.finish()

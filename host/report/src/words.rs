@@ -116,7 +116,7 @@ pub(crate) fn costs(points: u8) -> String {
 }
 
 pub(crate) fn more_findings(count: usize) -> String {
-    format!("{count} more in ")
+    format!("{}, in ", counted(count, "more finding", "more findings"))
 }
 
 pub(crate) fn and_more(count: usize) -> String {

@@ -123,7 +123,7 @@ fn repeats_are_folded_unless_verbose() {
     let report = report(kinds.into_iter().flat_map(each).collect());
     let normal = shown(&report, Detail::Normal, 80);
     assert!(normal.lines().count() <= 40, "{normal}");
-    assert!(normal.contains("497 more in tool_3, tool_4,") && normal.contains("500 tools"), "{normal}");
+    assert!(normal.contains("497 more findings, in tool_3, tool_4,") && normal.contains("500 tools"), "{normal}");
     assert_eq!(shown(&report, Detail::Verbose, 80).matches("-->").count(), 2000);
     assert_eq!(shown(&report, Detail::Quiet, 80).lines().count(), 3);
 }

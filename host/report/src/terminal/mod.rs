@@ -77,7 +77,6 @@ pub fn error(message: &str, width: usize) -> String {
 /// An error's further lines may be a server's stderr, so they stand behind a gutter.
 fn write_error(page: &mut Page, error: &str) {
     let mut lines = error.trim_end().lines();
-    page.gap();
     page.hanging(&text(words::ERROR, BAD).then(": ", BOLD).then(lines.next().unwrap_or_default(), BOLD), 7);
     lines.for_each(|line| page.snippet(&text("   | ", GUTTER), &text(line, PLAIN), PLAIN, &spaces(0)));
 }
