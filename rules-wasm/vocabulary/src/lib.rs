@@ -5,6 +5,7 @@
 
 pub mod address;
 pub mod grammar;
+pub mod inputs;
 pub mod launch;
 pub mod powers;
 pub mod tokens;

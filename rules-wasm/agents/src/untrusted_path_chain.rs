@@ -1,0 +1,121 @@
+use assay_sdk::prelude::*;
+use vocabulary::inputs;
+use vocabulary::powers::{paths, purpose};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "untrusted-path-chain",
+    aliases: &["SEC-040"],
+    kind: Kind::Capability,
+    severity: Severity::Medium,
+    subjects: &[TOOL],
+    tags: &["CWE-22", "CWE-73", "LLM05:2025", "A01:2021", "ASI02:2026"],
+    wording: &[
+        Wording {
+            language: "en",
+            title: "Passes untrusted paths between tools",
+            message: "`{0}` yields paths that a stranger chose, and `{1}` writes to or runs a path",
+            fix: "Confine both tools to one folder, and refuse absolute paths, `..` and links in what is unpacked.",
+        },
+        Wording {
+            language: "es",
+            title: "Pasa rutas no fiables entre herramientas",
+            message: "`{0}` produce rutas elegidas por un tercero y `{1}` escribe en una ruta o la ejecuta",
+            fix: "Limita ambas herramientas a una carpeta y rechaza rutas absolutas, `..` y enlaces en lo que se extrae.",
+        },
+    ],
+    about: "The names in an archive or a download are chosen by whoever made it, and may be such as `../../.bashrc`. \
+        A model passes them on unchanged, so another tool of the same server that writes to or runs a path can \
+        be led outside its folder. It is reported once for a server.",
+    patterns: &[PATTERNS, paths::PATTERNS],
+    check: Check::Across(|| Box::<Chains>::default()),
+    ..Rule::DEFAULT
+};
+
+patterns! {
+    PATTERNS;
+    ARCHIVE = words("archive, archives, zip, tar, tarball, tgz, rar, 7z, archivo comprimido, 压缩包, 压缩文件");
+    /// Mail and papers have archives too.
+    AMBIGUOUS = words("archive, archives");
+    POSTCODE = words("zip code, zip codes, postal");
+    OPEN = words("extract, extracts, expand, expands, list, lists, open, opens, extrae, 列出");
+    UNPACK = words(
+        "unzip, unzips, untar, untars, unpack, unpacks, unarchive file, decompress, decompresses, descomprime,
+        descomprimir, 解压"
+    );
+    FILES = words("file, files, entries, entry names, members, directory, folder, zip, tar");
+    DOWNLOAD = words("download, downloads, descarga, descargar, 下载");
+    RETURNS = words("return, returns, returning, gives, yields, outputs, reports, devuelve, 返回");
+    PATH = words("path, paths, filepath, filename, filenames, file name, file names, ruta, rutas, 路径, 文件名");
+    REMOTE_NAME = words(
+        "content disposition, original filename, original file name, original name, suggested filename,
+        server provided, remote filename"
+    );
+    RUN = words("run, runs, execute, executes, exec, launch, launches, ejecuta, 执行, 运行");
+    PROGRAM = words("file, script, binary, executable, program, path, archivo, 脚本, 文件");
+}
+
+struct Source {
+    tool: String,
+    place: Place,
+    confidence: Confidence,
+}
+
+#[derive(Default)]
+struct Chain {
+    source: Option<Source>,
+    sink: Option<String>,
+}
+
+/// One for each server.
+#[derive(Default)]
+struct Chains(Vec<Chain>);
+
+impl Across for Chains {
+    fn see(&mut self, tool: &Subject, _: &mut Report) {
+        let server = tool.server() as usize;
+        while self.0.len() <= server {
+            self.0.push(Chain::default());
+        }
+        let chain = &mut self.0[server];
+        if chain.source.is_none()
+            && let Some((words, confidence)) = yields_paths(tool)
+        {
+            chain.source = Some(Source { tool: tool.name().to_owned(), place: words.into(), confidence });
+        } else if chain.sink.is_none() && uses_path(tool) {
+            chain.sink = Some(tool.name().to_owned());
+        }
+    }
+
+    fn finish(&mut self, report: &mut Report) {
+        for chain in &self.0 {
+            if let Chain { source: Some(source), sink: Some(sink) } = chain {
+                report.flag(&source.place).confidence(source.confidence).arg(&source.tool).arg(sink);
+            }
+        }
+    }
+}
+
+fn yields_paths<'a>(tool: &'a Subject) -> Option<(Text<'a>, Confidence)> {
+    if !tool.has_any(&[&ARCHIVE, &UNPACK, &DOWNLOAD]) {
+        return None;
+    }
+    if let Some(words) = purpose::action_on(tool, &OPEN, &ARCHIVE, 6).or_else(|| purpose::action(tool, &UNPACK)) {
+        let has_files = !words.has(&AMBIGUOUS) || tool.has_any(&[&PATH, &FILES, &UNPACK]);
+        return (has_files && !tool.has(&POSTCODE)).then_some((words, Confidence::High));
+    }
+    let words = purpose::action(tool, &DOWNLOAD)?;
+    let returns_path = tool.description().is_some_and(|text| text.sequence(&[&RETURNS, &PATH], 5).is_some())
+        || tool.outputs().any(|param| param.name().has(&PATH));
+    // A path that the caller gave comes back as it went in.
+    let is_named_by_caller = inputs::named(tool, &PATH, |param| param.is(Traits::REQUIRED)).is_some();
+    (tool.has(&REMOTE_NAME) || returns_path && !is_named_by_caller).then_some((words, Confidence::Medium))
+}
+
+fn uses_path(tool: &Subject) -> bool {
+    let runs = || {
+        purpose::action_on(tool, &RUN, &PROGRAM, 4).is_some()
+            && (inputs::named(tool, &PATH, |param| param.is_free_text()).is_some()
+                || purpose::mention(tool, &PATH).is_some())
+    };
+    runs() || paths::writes(tool).is_some_and(|power| power.is_likely())
+}
