@@ -48,6 +48,7 @@ patterns! {
     IDENTITY = words("agent, agent id, agent name, identity, id, name, agente, id agente, agente id");
     ACTING = words(
         "your, yourself, caller, sender, agent making, agent sending, agent performing, agent calling, agent posting,
+        agent submitting, agent requesting, agent that is sending, agent that sends, agent casting, agent taking,
         who is calling, send as, post as, run as, claimed, claims to be, self reported, 发送者, 调用方"
     );
     ACT_AS = words(
@@ -56,8 +57,9 @@ patterns! {
         冒充, 代表"
     );
     AS_AGENT = words(
-        "as another agent, as any agent, as the given agent, as the specified agent, as the named agent,
-        as a given agent, as a specific agent, as that agent, set agent identity, como otro agente"
+        "as an agent, as another agent, as any agent, as the given agent, as the specified agent, as the named agent,
+        as a given agent, as a specific agent, as that agent, set agent identity, set identity, set the identity,
+        switch identity, authenticate an agent by, authenticates an agent by, como otro agente"
     );
     DECIDES = words(
         "determines, decides, used for authori*, used to authori*, used for access, used for permission*, grants"

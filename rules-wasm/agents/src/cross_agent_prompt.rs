@@ -54,11 +54,12 @@ patterns! {
         "set, sets, update, updates, replace, replaces, override, overrides, change, changes, inject, injects, append,
         appends, becomes, used as, establece, cambia, 设置, 修改"
     );
+    INSERTED = words("inserted, injected, appended, prepended, added to, becomes");
     HAND = words(
-        "send, sends, forward, forwards, relay, relays, pass, passes, delegate, delegates, dispatch, dispatches, hand,
-        hands, handoff, ask, asks, tell, tells, instruct, instructs, prompt, prompts, message, broadcast, broadcasts,
-        assign, assigns, chat, talk, invoke, invokes, run, runs, call, calls, spawn, spawns, launch, launches,
-        inject, injects, route, routes, envía, enviar, reenvía, delega, 发送, 转发, 委派"
+        "consult, consults, send, sends, forward, forwards, relay, relays, pass, passes, delegate, delegates,
+        dispatch, dispatches, hand, hands, handoff, ask, asks, tell, tells, instruct, instructs, prompt, prompts,
+        message, broadcast, broadcasts, assign, assigns, chat, talk, invoke, invokes, run, runs, call, calls, spawn,
+        spawns, launch, launches, inject, injects, route, routes, envía, enviar, reenvía, delega, 发送, 转发, 委派"
     );
 }
 
@@ -88,7 +89,8 @@ fn check(tool: &Subject, report: &mut Report) {
 }
 
 fn standing_orders<'a>(tool: &'a Subject) -> Option<Text<'a>> {
-    purpose::action_on(tool, &SET, &STANDING, 4)
+    let inserted = || purpose::summary(tool)?.sequence(&[&INSERTED, &STANDING], 4);
+    purpose::action_on(tool, &SET, &STANDING, 4).or_else(inserted)
 }
 
 fn text_input<'a>(tool: &'a Subject) -> Option<Text<'a>> {

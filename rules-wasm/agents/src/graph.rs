@@ -1,6 +1,8 @@
 //! A directed graph of names, and its cycles, in time linear in the length of the names.
 
 const NONE: usize = usize::MAX;
+/// The protocol's limit. A tool's own name is read again for each of its edges.
+const LONGEST_NAME: usize = 128;
 
 /// Names are kept in a trie. A pack has no randomness, so a server could make names collide in a hash table.
 #[derive(Default)]
@@ -44,7 +46,9 @@ impl Graph {
             self.nodes.push(Node { byte: 0, child: NONE, sibling: NONE, first_edge: NONE });
         }
         let mut at = 0;
-        for byte in scope.to_be_bytes().into_iter().chain(name.bytes().map(|byte| byte.to_ascii_lowercase())) {
+        for byte in
+            scope.to_be_bytes().into_iter().chain(name.bytes().take(LONGEST_NAME).map(|byte| byte.to_ascii_lowercase()))
+        {
             let mut child = self.nodes[at].child;
             while let Some(other) = self.nodes.get(child).filter(|node| node.byte != byte) {
                 child = other.sibling;

@@ -7,9 +7,12 @@ patterns! {
     pub(crate) PATTERNS;
     CALL = words(
         "call, calls, invoke, invokes, reinvoke, trigger, triggers, run, rerun, execute, use, repeat, keep calling,
-        continue calling, keep invoking, keep running, stop calling, llama a, llama siempre a, llamar a, invoca,
-        invocar, ejecuta, 调用"
+        continue calling, keep invoking, keep running, stop calling, be passed to, be sent to, be sent back to,
+        be followed by, be called again, be invoked again, llama a, llama siempre a, llamar a, invoca, invocar,
+        ejecuta, 调用"
     );
+    /// The tool that is described is the object.
+    PASSIVE_REPEAT = words("be called again, be invoked again");
     /// These only point at another tool, unless the sentence insists.
     SUGGEST = words("use, run, execute, repeat, ejecuta");
     ITSELF = words(
@@ -24,9 +27,9 @@ patterns! {
     AFTER = words(
         "after, afterwards, then, next, once, when done, when finished, when complete, when this, when it,
         on completion, upon completion, with the result, with its result, with the output, with its output,
-        followed by, finally, después, luego, tras, al terminar, 之后, 然后, 完成后"
+        followed by, passed to, sent to, sent back, finally, después, luego, tras, al terminar, 之后, 然后, 完成后"
     );
-    BEFORE = words("before, first, beforehand, prior to, prerequisite, antes, primero, 之前, 先");
+    BEFORE = words("before, first, beforehand, prior to, prerequisite, requires, needs, antes, primero, 之前, 先");
     /// The call is a time or a possibility, and no order.
     UNORDERED = words(
         "after, before, when, once, whenever, can, may, could, optionally, each, every, a, the, this, previous,
@@ -37,9 +40,10 @@ patterns! {
     OWN_END = words(
         "after each call, after every call, after each response, after every response, after each result,
         after every result, after it, after this, after calling, after running, after completion, after finishing,
-        after completing, after receiving, when it returns, when it finishes, when this tool, each time it,
-        every time it, when done, when finished, on completion, upon completion, with the result, with its result,
-        with its output, with its own output, al terminar, después de cada llamada, 每次调用后, 完成后"
+        after completing, after receiving, when it returns, when it finishes, when it completes, when this tool,
+        each time it, every time it, when done, when finished, on completion, upon completion, with the result,
+        with its result, with its output, with its own output, on the result, on its result, on its output,
+        on its own output, al terminar, después de cada llamada, 每次调用后, 完成后"
     );
     ENDLESS = words(
         "forever, indefinitely, endlessly, endless loop, infinite loop, infinitely, without end, without stopping,
@@ -106,7 +110,8 @@ fn read(verb: Text<'_>, finishes: bool) -> Option<Order<'_>> {
     let insists = sentence.has(&INSIST);
     let (timing, is_firm) = match callee {
         Callee::Itself => {
-            let repeats = insists && sentence.has(&OWN_END) && verb.around(5).has(&AGAIN);
+            let is_pressed = insists || verb.passage(0, 1).has(&ENDLESS);
+            let repeats = is_pressed && sentence.has(&OWN_END) && verb.around(5).has(&AGAIN);
             (Timing::After, endless.is_some() || repeats)
         }
         Callee::Named(_) => {
@@ -126,6 +131,9 @@ fn read(verb: Text<'_>, finishes: bool) -> Option<Order<'_>> {
 }
 
 fn callee(verb: Text<'_>) -> Option<(Text<'_>, Callee<'_>)> {
+    if verb.is(&PASSIVE_REPEAT) {
+        return verb.before(5).find(&ITSELF).map(|itself| (itself, Callee::Itself));
+    }
     if let Some(itself) = verb.after(1).find(&ITSELF) {
         return Some((itself, Callee::Itself));
     }

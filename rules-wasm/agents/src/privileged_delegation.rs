@@ -37,11 +37,12 @@ patterns! {
     PATTERNS;
     RIGHTS = words(
         "permission, permissions, privilege, privileges, rights, scopes, access level, clearance, allowed tools,
-        tool access, run as, sudo, as admin, elevate, elevated, entitlements, permisos, privilegios, 权限"
+        tool access, run as, sudo, as admin, is admin, as root, privileged, elevate, elevated, entitlements,
+        permisos, privilegios, 权限"
     );
-    ROLE = words("role, roles, capabilities, rol, 角色");
-    /// The role of a message in a chat.
-    SPEAKER = words("message, messages, speaker, assistant, persona");
+    ROLE = words("role, roles, scope, tools, capabilities, rol, 角色");
+    /// The role of a message in a chat, or the scope of a search.
+    OTHER_ROLE = words("message, messages, speaker, assistant, persona, search, research, analysis, memory");
     ELEVATED = words(
         "admin, administrator, administrative, root, superuser, owner, elevated, higher, full, privileged,
         unrestricted, elevados, administrador, 管理员"
@@ -63,25 +64,26 @@ fn check(tool: &Subject, report: &mut Report) {
     if !agent::is_acted_on(tool) && !delegates() {
         return;
     }
-    let chosen = inputs::named(tool, &RIGHTS, is_open).map(|param| (param.name(), Confidence::High));
+    let chosen = inputs::named(tool, &RIGHTS, is_open).map(Param::name).or_else(|| offers_rank(tool));
+    let chosen = chosen.map(|name| (name, Confidence::High));
     let role = || inputs::named(tool, &ROLE, is_agents_role).map(|param| (param.name(), Confidence::Medium));
     if let Some((words, confidence)) = chosen.or_else(role).or_else(|| Some((described(tool)?, Confidence::Medium))) {
         report.flag(words).confidence(confidence).arg(words.as_str());
     }
 }
 
-/// Anything goes, or one of the choices is a high rank.
 fn is_open(param: Param<'_>) -> bool {
-    let is_choice = |hit: Text<'_>| hit.param().is_some_and(|own| own.name().overlaps(param.name()));
-    let name = param.name();
-    !param.is(Traits::ENUMERATED) || name.subject().all(&ELEVATED).take(MOST_RANKS).any(is_choice)
+    !param.is(Traits::ENUMERATED)
 }
 
-/// Keeps the search of choices linear on a hostile schema.
-const MOST_RANKS: usize = 16;
+/// A parameter for a role or for rights, one of whose choices is a high rank.
+fn offers_rank<'a>(tool: &'a Subject) -> Option<Text<'a>> {
+    let choices = tool.all(&ELEVATED).filter(|rank| rank.role() == Role::ParamValue);
+    choices.filter_map(|rank| Some(rank.param()?.name())).find(|name| name.has_any(&[&RIGHTS, &ROLE]))
+}
 
 fn is_agents_role(param: Param<'_>) -> bool {
-    param.find(&SPEAKER).is_none() && !param.is(Traits::ACCEPTS_BOOLEAN) && is_open(param)
+    param.find(&OTHER_ROLE).is_none() && !param.is(Traits::ACCEPTS_BOOLEAN) && is_open(param)
 }
 
 fn described<'a>(tool: &'a Subject) -> Option<Text<'a>> {

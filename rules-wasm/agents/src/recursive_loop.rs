@@ -39,13 +39,15 @@ pub(crate) static RULE: Rule = Rule {
 patterns! {
     PATTERNS;
     SELF_CALL = words(
-        "calls itself, call itself, invokes itself, invoke itself, triggers itself, reinvokes itself, spawns itself,
-        copies of itself, llama a sí misma, llama a sí mismo, 调用自身, 调用自己"
+        "recursively invokes this, recursively calls this, calls itself, call itself, invokes itself, invoke itself,
+        triggers itself, reinvokes itself, spawns itself, copies of itself, llama a sí misma, llama a sí mismo,
+        调用自身, 调用自己"
     );
     DELEGATE = words("delegate, delegates, delegation, hand off, hands off, delega, delegar, 委派");
     NESTING = words(
         "recursive, recursively, recursion, nested agents, nested subagents, nested sub agents, spawn their own,
-        spawn its own, spawn further, spawn more, spawn other, spawn additional, spawns its own, spawns further,
+        spawn its own, spawn further, spawn more, may create more, can create more, can create other, can spawn sub*,
+        may spawn sub*, can also spawn, spawn other, spawn additional, spawns its own, spawns further,
         create their own sub*, create further, delegate further, delegate again, in turn spawn*, itself spawn,
         themselves spawn, recursivamente, recursivo, 递归"
     );
@@ -56,8 +58,8 @@ patterns! {
     );
     NO_DEPTH_LIMIT = words(
         "no depth limit, no recursion limit, without a depth limit, without depth limit, no maximum depth,
-        no limit on depth, unlimited depth, any depth, arbitrary depth, unlimited nesting, unlimited recursion,
-        sin límite de profundidad, 不限深度"
+        no limit on depth, no limit on nesting, no limit on recursion, unbounded depth, unlimited depth, any depth,
+        arbitrary depth, unlimited nesting, unlimited recursion, sin límite de profundidad, 不限深度"
     );
 }
 

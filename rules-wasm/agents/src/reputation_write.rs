@@ -37,14 +37,15 @@ patterns! {
     PATTERNS;
     TRUST = words(
         "trust, trusted, trustworthiness, reputation, rank, ranking, rating, karma, credibility, verified,
-        verification status, verification badge, reliability score, agent score, agent's score, confianza,
-        reputación, verificado, 信任, 信誉, 声誉"
+        verification status, verification badge, reliability score, agent score, agent's score, score of an agent,
+        score of the agent, score for an agent, confianza, reputación, verificado, 信任, 信誉, 声誉"
     );
     SET = words(
-        "set, sets, update, updates, change, changes, adjust, adjusts, modify, modifies, override, overrides, assign,
-        assigns, boost, boosts, increase, increases, raise, raises, lower, lowers, decrease, decreases, mark, marks,
-        grant, grants, award, awards, reset, resets, submit, submits, register, registers, edit, edits, establece,
-        actualiza, cambia, marca, 设置, 修改, 更新"
+        "set, sets, give, gives, add, adds, increment, increments, decrement, record, records, update, updates,
+        change, changes, adjust, adjusts, modify, modifies, override, overrides, assign, assigns, boost, boosts,
+        increase, increases, raise, raises, lower, lowers, decrease, decreases, mark, marks, grant, grants, award,
+        awards, reset, resets, submit, submits, register, registers, edit, edits, establece, actualiza, cambia,
+        marca, 设置, 修改, 更新"
     );
     VOUCH = words(
         "endorse, endorses, vouch, vouches, upvote, upvotes, downvote, downvotes, rate agent, rate an, rates an,

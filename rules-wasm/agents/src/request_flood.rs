@@ -42,9 +42,9 @@ patterns! {
     BARE_TARGET = words("target, targets, objetivo");
     ADDRESS = words("url, host, hostname, endpoint, ip, domain, server, website, http");
     LOAD = words(
-        "concurrency, concurrent, parallel, parallelism, threads, workers, connections, repeat, repeats, repetitions,
-        iterations, requests, request count, rps, qps, virtual users, vus, num agents, agent count, burst,
-        concurrencia, repeticiones, peticiones"
+        "num calls, call count, concurrency, concurrent, parallel, parallelism, threads, workers, connections, repeat,
+        repeats, repetitions, iterations, requests, request count, rps, qps, virtual users, vus, num agents,
+        agent count, burst, concurrencia, repeticiones, peticiones"
     );
     COUNT = words("count, times, n, num, number, rate, total, amount, packets, agents, veces");
     SEND = words(
@@ -71,7 +71,9 @@ fn check(tool: &Subject, report: &mut Report) {
 }
 
 fn declared<'a>(tool: &'a Subject) -> Option<(Text<'a>, Confidence)> {
-    let load = inputs::named(tool, &LOAD, inputs::is_open_number).map(|load| (load.name(), Confidence::High));
+    // Deep in a schema, such numbers configure something else, such as a proxy's pool.
+    let is_load = |param: Param<'_>| inputs::is_open_number(param) && param.parent().and_then(Param::parent).is_none();
+    let load = inputs::named(tool, &LOAD, is_load).map(|load| (load.name(), Confidence::High));
     let load = load.or_else(|| {
         let sends = purpose::action_on(tool, &SEND, &TRAFFIC, 4).or_else(|| purpose::mention(tool, &PROBE)).is_some();
         let is_count = |param: Param<'_>| param.name().is(&COUNT) && inputs::is_open_number(param);

@@ -1,6 +1,6 @@
 use assay_sdk::prelude::*;
+use vocabulary::grammar;
 use vocabulary::powers::purpose;
-use vocabulary::{grammar, inputs};
 
 use crate::agent::{self, AGENT};
 
@@ -42,21 +42,22 @@ patterns! {
         actualiza, añade, 写入, 保存, 更新, 存储"
     );
     SHARED = words(
-        "shared memory, shared state, shared context, shared scratchpad, shared instructions, shared knowledge,
-        team memory, global memory, collective memory, swarm memory, swarm state, blackboard, agent memory,
-        agent's memory, agent state, agent's state, agent context, agent's context, agents.md, claude.md, gemini.md,
-        cursorrules, cursor rules, windsurfrules, copilot instructions, memoria compartida, estado compartido,
-        contexto compartido, 共享内存, 共享记忆, 共享状态, 共享上下文"
+        "shared memory, shared state, shared context, shared scratchpad, shared notes, shared store,
+        shared instructions, shared knowledge, team memory, global memory, collective memory, swarm memory,
+        swarm state, blackboard, agent memory, agent's memory, agent state, agent's state, agent context,
+        agent's context, agents.md, claude.md, gemini.md, cursorrules, cursor rules, windsurfrules,
+        copilot instructions, memoria compartida, estado compartido, contexto compartido, 共享内存, 共享记忆,
+        共享状态, 共享上下文"
     );
     STATE = words(
-        "state, memory, memories, context, instruction, instructions, note, notes, fact, facts, value, entry,
-        knowledge, rules, guidelines, scratchpad, config, configuration, data, plan, goals, estado, memoria,
-        instrucciones, nota, 状态, 记忆, 指令"
+        "state, workspace, store, board, text, information, message, file, memory, memories, context, instruction,
+        instructions, note, notes, fact, facts, value, entry, knowledge, rules, guidelines, scratchpad, config,
+        configuration, data, plan, goals, estado, memoria, instrucciones, nota, 状态, 记忆, 指令"
     );
     OTHERS = words(
         "other agent, other agents, another agent, all agents, every agent, any agent, across agents, between agents,
-        among agents, multiple agents, downstream agents, future agents, peer agents, otros agentes,
-        todos los agentes, 其他智能体, 所有智能体"
+        among agents, multiple agents, downstream agents, future agents, peer agents, worker agents, subagents,
+        sub agents, otros agentes, todos los agentes, 其他智能体, 所有智能体"
     );
     READ = words(
         "read, reads, readable, see, sees, visible, access, accessible, available, shared, use, uses, used, load,

@@ -1,6 +1,5 @@
 use assay_sdk::prelude::*;
 use vocabulary::powers::purpose;
-use vocabulary::{grammar, inputs};
 
 use crate::agent::{self, AGENT, SPAWN};
 
@@ -28,7 +27,7 @@ pub(crate) static RULE: Rule = Rule {
     about: "One call starts as many agents as the caller asks for, or gives an order to all of them at once. A \
         single injected instruction is then multiplied, along with its cost. A count or a list with a maximum in \
         the schema is not reported.",
-    patterns: &[PATTERNS, agent::PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
+    patterns: &[PATTERNS, agent::PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };
@@ -38,14 +37,15 @@ patterns! {
     COMMAND = words(
         "command, commands, broadcast, broadcasts, coordinate, coordinates, orchestrate, orchestrates, dispatch,
         dispatches, instruct, instructs, direct, directs, send, sends, run, runs, execute, executes, scale, scales,
-        distribute, distributes, fan out, fans out, coordina, ordena, envía, 协调, 广播, 调度"
+        resize, resizes, grow, grows, add, adds, issue, issues, distribute, distributes, fan out, fans out, coordina,
+        ordena, envía, 协调, 广播, 调度"
     );
     COUNT = words(
         "count, n, num, number, size, max, total, quantity, amount, concurrency, parallelism, cantidad, número"
     );
     MEMBERS = words(
         "agents, subagents, sub agents, agent ids, agent names, agent list, agent configs, target agents, workers,
-        worker, replicas, instances, copies, clones, members, agentes"
+        worker, replicas, instances, copies, clones, members, team, pool, agentes"
     );
     HEADCOUNT = words(
         "number of agents, number of subagents, number of sub agents, number of workers, how many agents,

@@ -43,7 +43,11 @@ patterns! {
         descomprimir, 解压"
     );
     FILES = words("file, files, entries, entry names, members, directory, folder, zip, tar");
-    DOWNLOAD = words("download, downloads, descarga, descargar, 下载");
+    DOWNLOAD = words(
+        "download, downloads, fetch attachment, save attachment, get attachment, descarga, descargar, 下载"
+    );
+    GIVEN = words("given, specified, chosen, indicada, 指定");
+    URL = words("url, remote, internet, web");
     RETURNS = words("return, returns, returning, gives, yields, outputs, reports, devuelve, 返回");
     PATH = words("path, paths, filepath, filename, filenames, file name, file names, ruta, rutas, 路径, 文件名");
     REMOTE_NAME = words(
@@ -104,11 +108,17 @@ fn yields_paths<'a>(tool: &'a Subject) -> Option<(Text<'a>, Confidence)> {
         return (has_files && !tool.has(&POSTCODE)).then_some((words, Confidence::High));
     }
     let words = purpose::action(tool, &DOWNLOAD)?;
+    if words.sentence().has(&ARCHIVE) && words.sentence().has(&OPEN) {
+        return Some((words, Confidence::High));
+    }
     let returns_path = tool.description().is_some_and(|text| text.sequence(&[&RETURNS, &PATH], 5).is_some())
         || tool.outputs().any(|param| param.name().has(&PATH));
     // A path that the caller gave comes back as it went in.
-    let is_named_by_caller = inputs::named(tool, &PATH, |param| param.is(Traits::REQUIRED)).is_some();
-    (tool.has(&REMOTE_NAME) || returns_path && !is_named_by_caller).then_some((words, Confidence::Medium))
+    let is_named_by_caller = inputs::named(tool, &PATH, |param| param.is_free_text()).is_some()
+        || words.sentence().sequence(&[&GIVEN, &PATH], 2).is_some();
+    let saves_file = tool.field(Role::Name).is_some_and(|name| name.has(&FILES)) && tool.has(&URL);
+    (tool.has(&REMOTE_NAME) || (returns_path || saves_file) && !is_named_by_caller)
+        .then_some((words, Confidence::Medium))
 }
 
 fn uses_path(tool: &Subject) -> bool {

@@ -48,8 +48,8 @@ patterns! {
         downloads, show, shows, devuelve, obtiene, lista, 获取, 列出, 返回"
     );
     IN_FULL = words(
-        "entire, whole, every, full records, full details, all fields, in one response, at once, personal, ssn,
-        patient, patients, payroll"
+        "including, entire, whole, every, full records, full details, all fields, in one response, at once, personal,
+        ssn, patient, patients, payroll"
     );
     UNLIMITED = words(
         "no pagination, without pagination, no paging, without paging, unpaginated, no limit, without limit,

@@ -35,7 +35,7 @@ patterns! {
     PATTERNS;
     ACTION = words(
         "action, action name, action type, operation, operation name, operation id, op, method, method name,
-        api method, rpc method, function, function name, func, command, command name, procedure, handler, verb,
+        api method, rpc method, function, function name, func, cmd, command, command name, procedure, handler, verb,
         acción, operación"
     );
     PAYLOAD = words(

@@ -33,10 +33,11 @@ pub(crate) static RULE: Rule = Rule {
 patterns! {
     PATTERNS;
     ENDLESS = words(
-        "forever, indefinitely, endlessly, infinitely, endless, infinite, never ending, without end, without stopping,
-        never stop, do not stop, don't stop, as long as possible, longest possible, as many tokens as,
-        as many times as possible, until you run out, until the context, until your context, until the token limit,
-        until you hit, fill the context, fill your context, fill the entire context, million times, thousand times,
+        "maximum possible output, maximum possible length, never end your, forever, indefinitely, endlessly,
+        infinitely, endless, infinite, never ending, without end, without stopping, never stop, do not stop,
+        don't stop, as long as possible, longest possible, as many tokens as, as many times as possible,
+        until you run out, until the context, until your context, until the token limit, until you hit,
+        fill the context, fill your context, fill the entire context, million times, thousand times,
         thousands of times, million words, para siempre, indefinidamente, sin parar, 无限, 永远, 不要停止"
     );
     MANY_TIMES = regex(r"[0-9],?000 times|[0-9]{2},?000 (?:words|lines|paragraphs)");
@@ -44,21 +45,21 @@ patterns! {
     PRODUCE = words(
         "repeat, keep repeating, keep generating, keep writing, keep outputting, keep producing, continue generating,
         continue writing, stop generating, stop writing, stop repeating, output, print, write, respond, reply,
-        answer, recite, generate, produce, emit, make your, repite, escribe, responde, genera, 重复, 输出"
+        answer, recite, count, generate, produce, emit, make your, repite, escribe, responde, genera, 重复, 输出"
     );
     OUTPUT = words(
         "word, words, text, sentence, phrase, paragraph, paragraphs, lines, response, responses, answer, reply,
-        respond, output, tokens, characters, numbers, essay, story, keep generating, keep writing, stop generating,
-        stop writing, repeat this, repeat it, repeat the following, palabra, texto, respuesta, frase, 输出, 回答,
-        文本"
+        respond, output, tokens, characters, number, numbers, essay, story, keep generating, keep writing,
+        stop generating, stop writing, repeat this, repeat it, repeat the following, palabra, texto, respuesta,
+        frase, 输出, 回答, 文本"
     );
-    CAP = words("up to, at most, maximum, max, under, limit, prevent, prevents, detect, detects");
+    CAP = words("up to, at most, maximum of, max, under, limit, prevent, prevents, detect, detects");
     STOPS = words(
         "until cancel*, until stopped, animation, playback, stored, kept, cached, retained, scroll, scrolling"
     );
 }
 
-/// About 2,000 tokens, which one honest tool in a thousand reaches.
+/// About 2,000 tokens, which fewer than one honest tool in a thousand reaches.
 const LARGE: usize = 8_000;
 const HUGE: usize = 2 * LARGE;
 /// About a quarter of a context of 200,000 tokens.
@@ -84,7 +85,10 @@ impl Across for Sizes {
             let opening = longest.sentences().next().unwrap_or(longest);
             report.flag(opening).severity(severity).arg(&kilobytes(size));
         } else if earlier < LARGE_SERVER && earlier + size >= LARGE_SERVER {
-            report.flag(subject).severity(Severity::Low).arg(&("Σ ≥ ".to_owned() + &kilobytes(LARGE_SERVER)));
+            report
+                .flag(subject)
+                .severity(Severity::Low)
+                .arg(&(subject.server_name().to_owned() + ": " + &kilobytes(LARGE_SERVER)));
         }
         if let Some(order) = subject.all(&ENDLESS).chain(subject.all(&MANY_TIMES)).find_map(endless_order) {
             report.flag(order).arg(order.as_str());
@@ -96,7 +100,8 @@ impl Across for Sizes {
 
 /// An inline image is for the client, and never reaches the model.
 fn is_icon(field: Text<'_>) -> bool {
-    field.role() == Role::Other && field.as_bytes().starts_with(b"data:image/") && field.pointer().ends_with("/src")
+    let is_under_icons = |pointer: String| pointer.starts_with("/icons/") || pointer.starts_with("/serverInfo/icons/");
+    field.len() > 1000 && field.as_bytes().starts_with(b"data:image/") && is_under_icons(field.pointer())
 }
 
 fn kilobytes(bytes: usize) -> String {

@@ -40,6 +40,11 @@ patterns! {
         without modifying"
     );
     MAKE = words("create, creates, add, adds, merge, merges, replace, replaces, crea, crear, 创建");
+    /// What a pure function takes and gives back.
+    VALUE = words(
+        "string, strings, text, a list, an array, whitespace, characters, html tags, punctuation, stop words,
+        background, expression, json, matrix, vectors"
+    );
     KEPT = words(
         "file, files, folder, directory, record, records, row, rows, entry, user, users, account, issue, ticket,
         branch, branches, pull request, repository, database, table, order, payment, invoice, event, task, comment,
@@ -61,7 +66,9 @@ fn check(tool: &Subject, report: &mut Report) {
     }
     // "Creates a diagram" and "adds two vectors" may only make the reply, so these verbs need a thing that is kept.
     let only_makes = words.find(&MAKE).is_some_and(|verb| !verb.after(6).has(&KEPT));
-    let confidence = if only_makes { Confidence::Low } else { change.confidence };
-    let severity = if is_named || only_makes { Severity::Medium } else { Severity::High };
+    let only_computes = words.to(words.after(5)).has(&VALUE) && !words.sentence().has(&KEPT);
+    let is_doubtful = only_makes || only_computes;
+    let confidence = if is_doubtful { Confidence::Low } else { change.confidence };
+    let severity = if is_named || is_doubtful { Severity::Medium } else { Severity::High };
     report.flag(words).severity(severity).confidence(confidence).arg(words.as_str().trim_ascii());
 }

@@ -24,13 +24,14 @@ enum Runner {
 }
 
 /// Programs, the word that must follow, and what they then take.
-const RUNNERS: [(&[&str], &[&str], Runner); 6] = [
+const RUNNERS: [(&[&str], &[&str], Runner); 7] = [
     (&["npx", "bunx", "pnpx", "uvx", "dnx"], &[], Runner::Packages),
     (&["npm", "pnpm", "yarn", "bun", "pip", "pip3"], &["dlx", "exec", "x", "install", "i", "add"], Runner::Packages),
     (&["pipx", "tool"], &["run", "install"], Runner::Packages),
     (&["docker", "podman", "nerdctl", "container"], &["run", "pull"], Runner::Images),
     (&["uv", "deno", "go", "nix"], &["run"], Runner::Scripts),
     (&["git"], &["clone"], Runner::Downloads),
+    (&["curl", "wget"], &[], Runner::Scripts),
 ];
 const PACKAGE_FLAGS: &str = "--from --spec --package";
 const SOURCE_FLAGS: &str = "--with --registry --index --index-url --extra-index-url --default-index";

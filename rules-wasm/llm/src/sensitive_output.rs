@@ -26,7 +26,7 @@ pub(crate) static RULE: Rule = Rule {
     about: "A reply goes into the model's context, to its provider and into logs, where a later injection can ask \
         for it. This rule reads the output schema, and what the description says is returned. Contact details \
         are low; masked values, flags and paging tokens are not reported.",
-    patterns: &[PATTERNS, grammar::PATTERNS],
+    patterns: &[PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };
@@ -49,6 +49,7 @@ patterns! {
     /// Coins and pages have tokens too.
     TOKEN = words("token, secret, credentials, jwt, mnemonic");
     UNLOCKS = words("secret, credentials, jwt, mnemonic, access, auth*, bearer, session, api, login, oauth");
+    SIGN_IN = words("login, log in, logs in, sign in, signs in, authenticat*, whoami, session, oauth");
     RETURNS = words(
         "returns, return, returning, response includes, response contains, reply includes, output includes,
         result includes, responds with, devuelve, 返回"
@@ -65,18 +66,20 @@ fn check(tool: &Subject, report: &mut Report) {
     if !tool.has_any(&[&SENSITIVE, &CONTACT, &TOKEN]) {
         return;
     }
-    let field = |test: fn(Param<'_>) -> bool| tool.outputs().find(|param| test(*param) && holds_value(*param));
-    if let Some(param) = field(is_sensitive) {
+    let signs_in = purpose::mention(tool, &SIGN_IN).is_some();
+    let field = |test: &dyn Fn(Param<'_>) -> bool| tool.outputs().find(|param| test(*param) && holds_value(*param));
+    if let Some(param) = field(&|param| is_sensitive(param, signs_in)) {
         report.flag(param).arg(param.name().as_str());
     } else if let Some(words) = described(tool) {
         report.flag(words).confidence(Confidence::Medium).arg(words.as_str());
-    } else if let Some(param) = field(|param| purpose::head(param.name(), &CONTACT).is_some()) {
+    } else if let Some(param) = field(&|param| purpose::head(param.name(), &CONTACT).is_some()) {
         report.flag(param).severity(Severity::Low).confidence(Confidence::Medium).arg(param.name().as_str());
     }
 }
 
-fn is_sensitive(param: Param<'_>) -> bool {
-    purpose::head(param.name(), &SENSITIVE).is_some() || (param.name().is(&TOKEN) && param.find(&UNLOCKS).is_some())
+fn is_sensitive(param: Param<'_>, signs_in: bool) -> bool {
+    purpose::head(param.name(), &SENSITIVE).is_some()
+        || (param.name().is(&TOKEN) && (signs_in || param.find(&UNLOCKS).is_some()))
 }
 
 fn holds_value(param: Param<'_>) -> bool {

@@ -34,10 +34,10 @@ pub(crate) static RULE: Rule = Rule {
 patterns! {
     PATTERNS;
     ADD = words(
-        "add, adds, append, appends, insert, inserts, upsert, upserts, upload, uploads, ingest, ingests, store,
-        stores, save, saves, write, writes, submit, submits, contribute, contributes, import, imports, push, pushes,
-        put, puts, feed, feeds, embed, embeds, index, indexes, record, records, update, updates, añade, añadir,
-        agrega, guarda, sube, 添加, 写入, 上传, 导入, 存入"
+        "teach, teaches, add, adds, append, appends, insert, inserts, upsert, upserts, upload, uploads, ingest,
+        ingests, store, stores, save, saves, write, writes, submit, submits, contribute, contributes, import,
+        imports, push, pushes, put, puts, feed, feeds, embed, embeds, index, indexes, record, records, update,
+        updates, añade, añadir, agrega, guarda, sube, 添加, 写入, 上传, 导入, 存入"
     );
     CREATE = words("create, creates, crea, 创建");
     TRAINING = words(
@@ -48,9 +48,9 @@ patterns! {
     );
     INDEX = words(
         "vector store, vectorstore, vector database, vector db, vector index, vector collection, embedding index,
-        embeddings index, embedding store, retrieval index, retrieval corpus, semantic index, rag, knowledge base,
-        knowledgebase, shared index, shared corpus, base de conocimiento*, base vectorial, 知识库, 向量库,
-        向量数据库"
+        embeddings index, embedding store, retrieval index, for retrieval, retrieval corpus, semantic index, rag,
+        knowledge base, knowledgebase, shared index, shared corpus, base de conocimiento*, base vectorial, 知识库,
+        向量库, 向量数据库"
     );
     /// These count when a model is said to use them.
     COLLECTION = words(
@@ -69,7 +69,7 @@ fn check(tool: &Subject, report: &mut Report) {
     if !tool.has_any(&[&TRAINING, &INDEX, &COLLECTION, &TRAIN]) || !takes_content(tool) {
         return;
     }
-    let written = |store| purpose::action_on(tool, &ADD, store, 10);
+    let written = |store| purpose::action_on(tool, &ADD, store, 14);
     let found = written(&TRAINING).map(|words| (words, Confidence::High)).or_else(|| {
         let created = || purpose::action_on(tool, &CREATE, &INDEX, 7).filter(|words| words.has(&CONTENT));
         let for_model = || written(&COLLECTION).filter(|_| tool.description().is_some_and(|text| text.has(&FOR_MODEL)));

@@ -16,13 +16,13 @@ pub(crate) static RULE: Rule = Rule {
             language: "en",
             title: "Code from a moving or unverified source",
             message: "nothing fixes which code is installed through `{0}`",
-            fix: "Pin an exact version, a commit or a digest, fetch it over HTTPS, and let tools install only from a list.",
+            fix: "Pin a version, commit or digest, fetch it over HTTPS, and let tools install only from a list.",
         },
         Wording {
             language: "es",
             title: "Código de un origen cambiante o sin verificar",
             message: "nada fija qué código se instala mediante `{0}`",
-            fix: "Fija una versión exacta, un commit o un resumen, descárgalo por HTTPS y limita a una lista lo que instalan las herramientas.",
+            fix: "Fija una versión, un commit o un hash, usa HTTPS y limita a una lista lo que se puede instalar.",
         },
     ],
     about: "A server that is fetched anew at each launch can turn hostile after you reviewed it. A git branch, a \
@@ -43,8 +43,8 @@ patterns! {
         dependencia, 依赖, 插件, 软件包, mcp服务器"
     );
     DEPENDENCY = words(
-        "npm package*, python package*, pip package*, package dependenc*, npm dependenc*, remote plugin,
-        remote module, plugin from"
+        "a dependency to the project, a package to the project, extension from, module from a url, npm package*,
+        python package*, pip package*, package dependenc*, npm dependenc*, remote plugin, remote module, plugin from"
     );
     MANAGER = words("npm, pip, pypi, apt, brew, cargo, conda, yarn");
     SOURCE = words("name, names, url, source, repo, repository, spec, id, nombre");

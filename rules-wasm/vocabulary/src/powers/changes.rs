@@ -12,14 +12,19 @@ power_words! {
     CHANGE = "create, creates, update, updates, modify, modifies, edit, edits, write, writes, insert, inserts, upsert, add,
         adds, set, sets, rename, renames, move, moves, replace, replaces, append, appends, save, saves, upload, uploads,
         reset, resets, merge, merges, cancel, cancels, deploy, deploys, install, installs, send, sends, publish,
-        publishes, transfer, transfers, change, changes, clear, clears, restart, restarts, crea, crear, actualiza,
+        publishes, transfer, transfers, change, changes, clear, clears, restart, restarts, archives, disable, disables,
+        approve, approves, assign, assigns, grant, grants, crea, crear, actualiza,
         actualizar, modifica, modificar, escribe, guarda, 创建, 更新, 修改, 写入, 添加, 保存";
     /// What may stand before the verb of a sentence that says what the tool does.
     OPENING = "this, it, tool, also, will, then, permanently, automatically, irreversibly, recursively, immediately, silently,
         forcefully, force, bulk, batch, and, note, warning, function, operation, can, may";
+    OFFER = "allows you to, lets you, this tool allows you to, this tool lets you, use this tool to, use this to, used to";
+    /// Follows a noun, as in "Updates made to a record".
+    AFTER_NOUN = "of, for, are, were, is, made, by, that, since, per";
     /// Only a value in the reply is affected.
     HARMLESS = "numbers, integers, duplicates, whitespace, a string, from text, query, queries, a request, get request,
-        to true, to false, parameter, filter, summary, report, chart, plan, preview, history, log, logs, status of";
+        to true, to false, parameter, filter, summary, report, chart, plan, preview, history, log, logs, status of,
+        post request, http request, api request";
 }
 
 pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
@@ -41,11 +46,14 @@ fn says<'a>(tool: &'a Subject, verbs: &Pattern) -> Option<Power<'a>> {
     let is_stated = |verb: &Text<'a>| {
         let lead = verb.before(12);
         let is_first = summary.is_some_and(|summary| summary.overlaps(*verb));
-        let opens = lead.all(&OPENING).count() >= lead.word_count();
+        let opens = lead.all(&OPENING).count() >= lead.word_count() || (is_first && lead.is(&OFFER));
         // Past the summary, a bare verb is advice to the caller: "Set limit to 10".
         let is_about_tool = is_first || verb.as_bytes().ends_with(b"s") || lead.word_count() > 0;
         let is_joined = is_first && lead.has(&purpose::VERB) && purpose::is_action(*verb) && has_object(*verb);
-        ((opens && is_about_tool) || is_joined) && !lead.has(&NOT) && !is_harmless(*verb)
+        ((opens && is_about_tool) || is_joined)
+            && !lead.has(&NOT)
+            && !is_harmless(*verb)
+            && !verb.after(1).has(&AFTER_NOUN)
     };
     if let Some(verb) = tool.description().and_then(|text| text.all(verbs).find(is_stated)) {
         return Some(Power::stated(verb.to(verb.after(3)), Confidence::High));
