@@ -14,6 +14,8 @@ use crate::style::PLAIN;
 /// Wrapped text gets at least this many columns, even if that overflows a narrow terminal.
 const LEAST_ROOM: usize = 24;
 const COLUMN_GAP: usize = 2;
+/// A column up to this wide is aligned even in a table that does not fit.
+const NARROW_COLUMN: usize = 12;
 
 #[derive(Clone, Copy)]
 struct Cell {
@@ -199,18 +201,20 @@ impl Page {
     ) {
         let widths: [usize; N] =
             std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+        let last_width = (0..rows.len()).map(|row| last(row, LEAST_ROOM).width().min(LEAST_ROOM)).max().unwrap_or(0);
+        let fits = indent + widths.iter().sum::<usize>() + N * COLUMN_GAP + last_width <= self.width;
         for (index, row) in rows.into_iter().enumerate() {
-            let cells = row.into_iter().zip(widths).filter(|(_, width)| *width > 0);
-            let lead = cells.fold(spaces(indent), |lead, (cell, width)| lead.join(cell.padded(width + COLUMN_GAP)));
-            let cell = last(index, self.room(lead.width()));
-            if lead.width() + cell.width().min(LEAST_ROOM) <= self.width {
-                self.item(lead, &cell);
-            } else {
-                // On a narrow terminal, the last cell goes on a line of its own.
-                self.write([&lead.0, &[]]);
-                let indent = indent + widths[0] + COLUMN_GAP;
-                self.item(spaces(indent), &last(index, self.room(indent)));
+            // On a narrow terminal, the wide columns give up their alignment, which keeps most rows on one line.
+            let (mut lead, mut body) = (spaces(indent), Text::default());
+            for (cell, width) in row.into_iter().zip(widths).filter(|(_, width)| *width > 0) {
+                if fits || (width <= NARROW_COLUMN && body.0.is_empty()) {
+                    lead = lead.join(cell.padded(width + COLUMN_GAP));
+                } else {
+                    body = body.join(cell).join(spaces(COLUMN_GAP));
+                }
             }
+            let cell = last(index, self.room(lead.width() + body.width()));
+            self.item(lead, &body.join(cell));
         }
     }
 

@@ -129,6 +129,20 @@ fn repeats_are_folded_unless_verbose() {
 }
 
 #[test]
+fn a_table_that_is_too_wide_still_gives_each_rule_one_line() {
+    let rules =
+        [("A title that is really rather long indeed", "p/short"), ("Short", "protocol/a-very-long-rule-id-indeed")];
+    let each = |(title, rule): (&'static str, &'static str)| {
+        ["a", "b"].map(|tool| Finding { title: title.into(), ..finding(rule, Kind::Hygiene, tool, ["", "x", ""]) })
+    };
+    let table = "
+  high  A title that is really rather long indeed  p/short  2 tools
+  high  Short  protocol/a-very-long-rule-id-indeed  2 tools
+";
+    assert!(shown(&report(rules.into_iter().flat_map(each).collect()), Detail::Normal, 80).contains(table));
+}
+
+#[test]
 fn wide_and_hidden_characters_are_underlined_where_they_stand() {
     let text = shown(&threat(["天气\u{200b} ", "不要告诉\u{202e}用户", "。"]), Detail::Normal, 100);
     assert!(text.contains("| 天气<U+200B> 不要告诉<U+202E>用户。\n"), "{text}");

@@ -146,19 +146,4 @@ impl Rule {
     fn names(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&*self.id).chain(self.aliases.iter().map(String::as_str))
     }
-
-    /// The message with `{0}`, `{1}` and so on filled in. An argument is never read as a template.
-    pub(crate) fn message(&self, args: &[String]) -> String {
-        let mut message = String::with_capacity(self.message.len() + args.iter().map(String::len).sum::<usize>());
-        let mut pieces = self.message.split('{');
-        message.extend(pieces.next());
-        for piece in pieces {
-            let slot = piece.split_once('}').and_then(|(index, rest)| Some((index.parse::<usize>().ok()?, rest)));
-            match slot {
-                Some((index, rest)) => message.extend([args.get(index).map_or("?", String::as_str), rest]),
-                None => message.extend(["{", piece]),
-            }
-        }
-        message
-    }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use assay_engine::{Detection, Mask, Outcome, PackFailure};
-use assay_model::{Collected, Finding, Kind, Location, Subject, SubjectName, Target, Verdict};
+use assay_model::{Collected, Finding, Kind, Location, Subject, SubjectName, Target, Verdict, fill_message};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -131,7 +131,7 @@ fn findings(
             subject: SubjectName { kind: subject.kind, name },
             pointer: detection.pointer,
             excerpt: detection.excerpt,
-            message: rule.message(&detection.args),
+            message: fill_message(&rule.message, &detection.args),
             fix: rule.fix.clone(),
             fingerprint: String::new(),
             location: subject.document.location(offset),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use assay_engine::Input;
-use assay_model::{Confidence, PackTest, Sample, SelfTest, WrongAnswer};
+use assay_model::{Confidence, Example, PackTest, Sample, SelfTest, WrongAnswer};
 use rayon::prelude::*;
 
 use crate::catalog::Rule;
@@ -17,7 +17,7 @@ impl Scanner {
         let rules = self.rules()?;
         rules.preload(progress);
         let enabled: Vec<&Rule> = rules.plan.rules(true).collect();
-        let answers: Vec<_> = enabled.par_iter().map(|rule| test(rule, rules)).collect();
+        let answers: Vec<_> = enabled.par_iter().map(|rule| Some(test(rule, rules.example(rule)?, rules))).collect();
 
         let untried = |pack| PackTest { pack, examples: 0, untested: Vec::new(), wrong: Vec::new() };
         let mut packs: Vec<PackTest> = rules.packs().into_iter().map(untried).collect();
@@ -34,25 +34,52 @@ impl Scanner {
     }
 }
 
-/// None for a rule with no example.
-fn test(rule: &Rule, rules: &Rules) -> Option<[Result<(), WrongAnswer>; 2]> {
-    let example = rules.ruleset.packs()[rule.pack].pack.manifest().rules[rule.position].example.as_ref()?;
-    let expect = |sample: &str, flagged: bool, otherwise: WrongAnswer| match fires(rule, sample, rules) {
-        Ok(fired) if fired == flagged => Ok(()),
-        Ok(_) => Err(otherwise),
-        Err(cause) => Err(WrongAnswer::Failed(cause)),
-    };
-    Some([expect(&example.flagged, true, WrongAnswer::Missed), expect(&example.quiet, false, WrongAnswer::FalseAlarm)])
+impl Rules {
+    fn example(&self, rule: &Rule) -> Option<&Example> {
+        self.ruleset.packs()[rule.pack].pack.manifest().rules[rule.position].example.as_ref()
+    }
 }
 
-fn fires(rule: &Rule, sample: &str, rules: &Rules) -> Result<bool, String> {
-    let sample = Sample::parse(sample).map_err(|error| error.to_string())?;
+fn test(rule: &Rule, example: &Example, rules: &Rules) -> [Result<(), WrongAnswer>; 2] {
+    // Low confidence is enough for a rule that is never sure, and is no alarm, since it decides nothing.
+    let flagged =
+        confidence(rule, &example.flagged, rules).and_then(|found| found.map(drop).ok_or(WrongAnswer::Missed));
+    let quiet = confidence(rule, &example.quiet, rules)
+        .and_then(|found| if found > Some(Confidence::Low) { Err(WrongAnswer::FalseAlarm) } else { Ok(()) });
+    [flagged, quiet]
+}
+
+/// How sure the rule is of its surest finding in the sample.
+fn confidence(rule: &Rule, sample: &str, rules: &Rules) -> Result<Option<Confidence>, WrongAnswer> {
+    let sample = Sample::parse(sample).map_err(|error| WrongAnswer::Failed(error.to_string()))?;
     let subjects: Arc<[_]> = sample.subjects.into();
     let outcome =
         rules.ruleset.run(Input { servers: &sample.servers, subjects: &subjects, secrets: &[], outgoing: &[] });
     if let Some((pack, failure)) = outcome.failures.first() {
-        return Err(failure_text(&rules.plan.catalog.packs[*pack].name, failure, &outcome.mask));
+        return Err(WrongAnswer::Failed(failure_text(&rules.plan.catalog.packs[*pack].name, failure, &outcome.mask)));
     }
-    let mut own = outcome.detections.iter().filter(|found| (found.pack, found.rule) == (rule.pack, rule.position));
-    Ok(own.any(|found| found.confidence > Confidence::Low))
+    let own = outcome.detections.iter().filter(|found| (found.pack, found.rule) == (rule.pack, rule.position));
+    Ok(own.map(|found| found.confidence).max())
+}
+
+#[cfg(test)]
+mod tests {
+    use assay_model::{Example, WrongAnswer};
+
+    use super::test;
+    use crate::{Scanner, Settings};
+
+    #[test]
+    fn swapped_or_unreadable_examples_are_wrong_answers() {
+        let scanner =
+            Scanner::new(Settings { select: vec!["SEC-013".into()], cache_folder: None, ..Settings::default() });
+        let rules = scanner.rules().unwrap();
+        let rule = rules.plan.rules(true).next().unwrap();
+        let Example { flagged, quiet } = rules.example(rule).unwrap().clone();
+        let answers =
+            |flagged: &str, quiet: &str| test(rule, &Example { flagged: flagged.into(), quiet: quiet.into() }, rules);
+        assert_eq!(answers(&flagged, &quiet), [Ok(()), Ok(())]);
+        assert_eq!(answers(&quiet, &flagged), [Err(WrongAnswer::Missed), Err(WrongAnswer::FalseAlarm)]);
+        assert!(matches!(answers(&flagged, "{"), [Ok(()), Err(WrongAnswer::Failed(_))]));
+    }
 }
