@@ -81,6 +81,12 @@ impl Client {
         matches!(self.probe, Probe::Unanswered(_) | Probe::Fatal)
     }
 
+    /// Whether silence is its usual answer to a method that it does not know.
+    pub fn ignores_unknown_methods(&mut self) -> bool {
+        self.collect_late_probe();
+        matches!(self.probe, Probe::Unanswered(_))
+    }
+
     /// Opens a session in whichever era and transport the server answers.
     pub async fn open(&mut self) -> Result<Session, Error> {
         let started = Instant::now();
@@ -90,7 +96,14 @@ impl Client {
         match (self.connection.transport(), &error) {
             (Transport::Stdio, Error::Ended { .. }) => {
                 self.probe = Probe::Fatal;
-                self.restart_in_legacy(self.deadline()).await
+                match self.restart_in_legacy(self.deadline()).await {
+                    // A slow server found both requests waiting, so it may have died of `initialize` instead.
+                    Err(error) if self.startup >= PROBE_WAIT && !matches!(error, Error::Timeout { .. }) => {
+                        self.probe = Probe::Accepted;
+                        self.rediscover().await.ok().flatten().ok_or(error)
+                    }
+                    outcome => outcome,
+                }
             }
             (Transport::Stdio, Error::Timeout { .. }) => {
                 self.probe = Probe::Fatal;
@@ -163,11 +176,8 @@ impl Client {
             let sounds_modern = error.is_method_not_found() || error.has_code(ErrorCode::UNSUPPORTED_PROTOCOL_VERSION);
             modern = self.await_probe(if sounds_modern { deadline } else { deadline.within(PROBE_WAIT) }).await;
         }
-        match modern {
-            Some(_) if matches!(error, Error::Ended { .. }) => self.rediscover().await?.ok_or(error),
-            Some(modern) => Ok(modern),
-            None => Err(error),
-        }
+        // A modern server may exit after it has refused `initialize`.
+        if modern.is_some() { self.rediscover().await?.ok_or(error) } else { Err(error) }
     }
 
     async fn await_probe(&mut self, deadline: Deadline) -> Option<Session> {
@@ -190,7 +200,7 @@ impl Client {
         session
     }
 
-    /// Returns to the modern era after `initialize`. Only a slow server gets here, so the same process is tried first.
+    /// Returns to the modern era after `initialize`. Only a slow server gets here, so its process is tried first.
     async fn rediscover(&mut self) -> Result<Option<Session>, Error> {
         if let Ok(Some(session)) = self.discover(self.deadline().within(RESTART_WAIT)).await {
             return Ok(Some(session));

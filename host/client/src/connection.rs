@@ -41,14 +41,16 @@ pub(crate) enum Event {
 }
 
 enum Link {
-    Stdio(Stdio),
+    Stdio(Box<Stdio>),
     Http(Box<Http>),
 }
 
 impl Link {
     fn new(endpoint: &Endpoint) -> Result<Self, Error> {
         Ok(match endpoint {
-            Endpoint::Command { program, arguments, env } => Self::Stdio(Stdio::launch(program, arguments, env)?),
+            Endpoint::Command { program, arguments, env } => {
+                Self::Stdio(Box::new(Stdio::launch(program, arguments, env)?))
+            }
             Endpoint::Url { url, headers } => Self::Http(Box::new(Http::new(url, headers)?)),
         })
     }
@@ -193,8 +195,9 @@ impl Connection {
     async fn write(&mut self, message: Outgoing<'_>, deadline: Deadline) {
         if self.broken.is_none()
             && let Err(error) = deadline.bound(self.link.send(message)).await
+            && self.transport() == Transport::Stdio
         {
-            // Half a message may have been written, so nothing can follow it.
+            // Half a line may have been written, so nothing can follow it.
             self.broken = Some(self.with_clues(error));
         }
     }

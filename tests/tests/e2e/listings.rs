@@ -126,6 +126,8 @@ fn a_cut_off_file_names_the_position() {
 #[test]
 fn a_file_that_is_not_json_names_the_position() {
     scan_file("{\"tools\": [\n  {'name': 'add'}\n]}").assert_incomplete(&["double quotes", "line 2, column 4"]);
+    scan_file("```json\n[]\n```").assert_incomplete(&["Markdown fence", "line 1, column 1"]);
+    scan_file(r#"{"tools": [{"default": NaN}]}"#).assert_incomplete(&["NaN", "line 1, column 24"]);
     scan_file(format!("{}oops", fixture("one-tool.json"))).assert_incomplete(&["not valid JSON", "column 1"]);
 }
 

@@ -79,3 +79,14 @@ fn rmcp_on_2026_07_28_alone() {
     let server = Listening::start(Command::new(RMCP).args(["http", "modern-only"]));
     scan([server.url("/mcp")]).assert_passes().assert_counts([2, 0, 0, 0]);
 }
+
+/// It finds `initialize` waiting behind the probe. On 2026-07-28 alone, it refuses that and exits.
+#[cfg(unix)]
+#[test]
+fn rmcp_after_a_slow_start() {
+    for eras in ["modern-only", "both"] {
+        scan(["--", "sh", "-c", r#"sleep 1.5; exec "$0" "$1""#, RMCP, eras])
+            .assert_passes()
+            .assert_counts([2, 0, 0, 0]);
+    }
+}

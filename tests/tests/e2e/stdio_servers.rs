@@ -163,6 +163,11 @@ fn a_slow_modern_server_is_scanned() {
 }
 
 #[test]
+fn a_slow_modern_server_that_dies_of_initialize_is_scanned() {
+    with_last_tool_poisoned(&[SLOW, "revision=2026-07-28", "die-of-initialize"]).assert_scanned_in_full();
+}
+
+#[test]
 fn a_slow_server_of_both_eras_is_started_once_if_it_can_switch() {
     for era in ["only=legacy", "only=modern"] {
         let log = Log::new();

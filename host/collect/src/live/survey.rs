@@ -11,9 +11,9 @@ use crate::list::List;
 use crate::problem::Problem;
 use crate::{Options, greeting};
 
-/// How long a list that was not promised is waited for, and how long when such requests are known to be dropped.
+/// How long a list that was not promised is waited for, and how long when such requests are known to be ignored.
 const UNDECLARED_WAIT: Duration = Duration::from_secs(3);
-const DROPPED_WAIT: Duration = Duration::from_millis(500);
+const IGNORED_WAIT: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -100,7 +100,7 @@ impl Visit<'_> {
 
     /// Asks for all at once, so that silence is paid for once. Returns the lists that were served.
     async fn try_undeclared(&mut self, lists: Vec<List>) -> Result<Vec<List>, Stop> {
-        let patience = if self.client.drops_unknown_methods() { DROPPED_WAIT } else { UNDECLARED_WAIT };
+        let patience = if self.client.ignores_unknown_methods() { IGNORED_WAIT } else { UNDECLARED_WAIT };
         let deadline = Deadline::after(self.options.timeout).within(patience);
         let mut requests = Vec::new();
         for list in lists {

@@ -109,10 +109,22 @@ impl Parser<'_> {
             b'f' => self.literal(b"false", Type::Boolean)?,
             b'n' => self.literal(b"null", Type::Null)?,
             b'-' | b'0'..=b'9' => self.number()?,
-            _ => return Err(Problem::Expected("a JSON value")),
+            _ => return Err(self.not_a_value()),
         };
         self.push(kind, start, parent, false, false);
         Ok(())
+    }
+
+    #[cold]
+    fn not_a_value(&self) -> Problem {
+        let found = |start: &[u8]| self.bytes[self.at..].starts_with(start);
+        Problem::Expected(if found(b"```") {
+            "a JSON value, not a Markdown fence,"
+        } else if found(b"NaN") || found(b"Infinity") {
+            "a JSON value, not NaN or Infinity,"
+        } else {
+            "a JSON value"
+        })
     }
 
     #[inline]

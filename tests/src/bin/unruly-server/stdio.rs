@@ -33,6 +33,10 @@ pub(crate) fn serve() -> io::Result<()> {
             b"Unruly 1.2.3 is ready \xff\n\n{\"level\":\"info\",\"error\":\"none\",\"method\":\"start\"}\n",
         )?;
     }
+    // If `initialize` is already waiting behind the probe, it exits before it has answered either.
+    if has("die-of-initialize") && String::from_utf8_lossy(io::stdin().lock().fill_buf()?).contains("initialize") {
+        return Ok(());
+    }
     let mut peer = Peer::default();
     for line in io::stdin().lock().lines() {
         if has("stderr-flood") {
