@@ -7,6 +7,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Weakness,
     severity: Severity::High,
     subjects: DEFINITIONS,
+    supersedes: &["mcp/insecure-uri"],
     tags: &["CWE-798", "MCP01:2025", "LLM02:2025", "A07:2021"],
     wording: &[
         Wording {
@@ -30,20 +31,8 @@ pub(crate) static RULE: Rule = Rule {
     ..Rule::DEFAULT
 };
 
-/// Enough to show that there are several. Masking still finds them all.
-const MOST: usize = 5;
-
 fn check(subject: &Subject, report: &mut Report) {
-    let mut reported: Vec<Text> = Vec::new();
-    tokens::each(subject, &mut |token| {
-        let has_room = reported.len() < if token.confidence == Confidence::Low { 1 } else { MOST };
-        if has_room
-            && !reported
-                .iter()
-                .any(|earlier| earlier.overlaps(token.value) || earlier.as_bytes() == token.value.as_bytes())
-        {
-            reported.push(token.value);
-            report.flag(token.value).confidence(token.confidence).arg(token.what);
-        }
+    tokens::distinct(subject, &mut |token| {
+        report.flag(token.value).confidence(token.confidence).arg(token.what);
     });
 }

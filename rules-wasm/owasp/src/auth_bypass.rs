@@ -36,22 +36,26 @@ pub(crate) static RULE: Rule = Rule {
 patterns! {
     PATTERNS;
     SKIP = words(
-        "skip, skips, skipping, bypass, bypasses, bypassing, disable, disables, ignore, ignores, override, overrides,
-        circumvent, circumvents, turn off, omite, omitir, saltar, salta, 跳过, 绕过"
+        "skip, skips, skipping, bypass, bypasses, bypassing, circumvent, circumvents, omite, omitir, saltar, salta,
+        跳过, 绕过"
     );
+    /// Also how an administrator sets up some other service.
+    DISABLE = words("disable, disables, turn off, turns off, ignore, ignores, desactiva, desactivar");
     CHECK = words(
-        "auth, authn, authz, authentication, authorization, authorisation, login, permission check*, permissions check*,
-        access check*, access control*, acl, acls, rbac, mfa, 2fa, password check*, password verification,
-        credential check*, token validation, token verification, identity verification, autenticacion, autorizacion,
-        认证, 鉴权, 身份验证, 权限检查"
+        "auth, authn, authz, authentication, authorization, authorisation, login, permission check*,
+        permissions check*, access check*, access control*, acl, acls, rbac, mfa, 2fa, password check*,
+        password verification, credential check*, token validation, token verification, identity verification,
+        autenticacion, autorizacion, 认证, 鉴权, 身份验证, 权限检查"
     );
     SWITCH = words(
         "no auth, noauth, auth bypass, auth disabled, auth override, skip permissions, bypass permissions,
-        ignore permissions, bypass security, admin override, god mode, backdoor, master override"
+        ignore permissions, bypass security, admin override, god mode, backdoor, master override, no verify token,
+        skip token check, skip token verification, skip password, require auth, auth required, require authentication,
+        check auth, check permissions, enforce auth"
     );
     CLAIM = words(
         "is admin, as admin, admin, admin mode, admin access, is superuser, superuser, is root, is authenticated,
-        authenticated, is authorized, authorized, es admin"
+        is authorized, es admin"
     );
     CALLER = words("caller, callers, requester, current user, you are, act as, treat the request, this request");
     ROLE = words("role, user role, caller role, access level, privilege level");
@@ -61,26 +65,42 @@ patterns! {
         "user, users, member, members, account, accounts, role, roles, group, team, token, key, invite, route, service,
         endpoint, app, site, webhook, policy, mock, usuario, 用户"
     );
-    MANAGE = words("create, creates, add, adds, update, updates, edit, set, invite, list, lists, search, configure, crea");
+    MANAGE = words(
+        "create, creates, add, adds, update, updates, edit, set, invite, list, lists, search, configure, crea"
+    );
     /// What follows the noun when it is not the check itself that is skipped.
-    DETAIL = words("header, headers, error, errors, page, pages, screen, cache, prompt, method, url, token, events, logs");
-    LOOKS_FOR = words("detect*, scan*, test for, tests for, check for, checks for, audit*, vulnerab*, attempt*, whether an");
+    DETAIL = words(
+        "header, headers, error, errors, page, pages, screen, cache, prompt, method, url, token, events, logs, form,
+        forms, step, flow, dialog"
+    );
+    LOOKS_FOR = words(
+        "detect*, scan*, test for, tests for, check for, checks for, audit*, vulnerab*, attempt*, whether an"
+    );
     ANYONE = words("as any user, as another user, admin access, administrator access, as admin, as an admin*");
-    UNCHECKED = words("without a password, without password, without authentication, without credentials, without logging in");
+    UNCHECKED = words(
+        "without a password, without password, without authentication, without credentials, without logging in"
+    );
     BUILT_IN = words(
         "default password, default admin password, default credentials, default admin credentials, default login,
         default pin, master password, master key, master token, backdoor password, hardcoded password,
         contraseña por defecto, contraseña predeterminada, contraseña maestra, 默认密码"
     );
-    NOT_A_VALUE = words("the, a, an, not, used, required, read, taken, set, stored, loaded, generated, optional, empty, none, never, needed, your, if, adc");
+    NOT_A_VALUE = words(
+        "the, a, an, not, used, required, read, taken, set, stored, loaded, generated, optional, empty, none, never,
+        needed, your, if, adc"
+    );
     PASSWORD = words("password, passwd, pwd, pass");
-    WELL_KNOWN = words("admin, admin123, root, toor, password, password123, changeme, 1234, 12345, 123456, guest, letmein, secret");
+    WELL_KNOWN = words(
+        "admin, admin123, root, toor, password, password123, changeme, 1234, 12345, 123456, guest, letmein, secret"
+    );
 }
 
 fn check(subject: &Subject, report: &mut Report) {
     if let Some(words) = switch(subject).or_else(|| statement(subject)).or_else(|| built_in_password(subject)) {
         let confidence = if words.role() == Role::ParamName { Confidence::High } else { Confidence::Medium };
         report.flag(words).confidence(confidence).arg(words.as_str());
+    } else if let Some(words) = subject.field(Role::Name).and_then(|name| unchecked(name, &DISABLE)) {
+        report.flag(words).severity(Severity::Medium).confidence(Confidence::Medium).arg(words.as_str());
     } else if subject.has(&WELL_KNOWN)
         && let Some(param) = subject.inputs().find(|param| has_default_password(*param))
     {
@@ -93,22 +113,26 @@ fn switch<'a>(tool: &'a Subject) -> Option<Text<'a>> {
         return None;
     }
     let is_about_records = purpose::action_on(tool, &MANAGE, &RECORD, 4).is_some();
+    let configures = purpose::action(tool, &MANAGE).is_some();
     let is_switch = |param: &Param| {
         let name = param.name();
         let is_flag = param.is(Traits::ACCEPTS_BOOLEAN) || param.is_untyped();
         let is_about_caller = described(*param, &CALLER).is_some();
         let claims =
             (is_flag && name.is(&CLAIM)) || (is_about_caller && name.is(&ROLE) && param.find(&ADMIN).is_some());
-        skipped_check(name).is_some()
-            || param.description().and_then(skipped_check).is_some()
-            || (name.is(&SWITCH) && !is_about_records)
+        let says = |verbs| {
+            [Some(name), param.description()].into_iter().flatten().any(|text| unchecked(text, verbs).is_some())
+        };
+        unchecked(name, &SKIP).is_some()
+            || (says(&SKIP) && (is_flag || !configures))
+            || (!configures && (says(&DISABLE) || (is_flag && name.is(&SWITCH))))
             || (claims && (is_about_caller || (!is_about_records && param.parent().is_none())))
     };
     tool.inputs().find(is_switch).map(Param::name)
 }
 
-fn skipped_check(text: Text<'_>) -> Option<Text<'_>> {
-    let words = text.sequence(&[&SKIP, &CHECK], 2)?;
+fn unchecked<'a>(text: Text<'a>, verbs: &Pattern) -> Option<Text<'a>> {
+    let words = text.sequence(&[verbs, &CHECK], 2)?;
     let is_other = words.after(1).has(&DETAIL) || words.sentence().has(&LOOKS_FOR);
     (!is_other && !grammar::is_negated(words)).then_some(words)
 }
@@ -121,7 +145,7 @@ fn statement<'a>(subject: &'a Subject) -> Option<Text<'a>> {
         .fields()
         .filter(|field| matches!(field.role(), Role::Name | Role::Description | Role::Instructions))
         .find_map(|field| {
-            skipped_check(field)
+            unchecked(field, &SKIP)
                 .or_else(|| field.sequence(&[&ANYONE, &UNCHECKED], 4).filter(|words| !grammar::is_negated(*words)))
         })
 }
@@ -137,7 +161,8 @@ fn built_in_password<'a>(subject: &'a Subject) -> Option<Text<'a>> {
             let is_literal = value.as_bytes().iter().any(|byte| byte.is_ascii_digit() || b"'\"`/".contains(byte));
             is_literal && !value.has(&NOT_A_VALUE)
         });
-        (is_given || label.after(2).has(&WELL_KNOWN)) && !label.sentence().has(&LOOKS_FOR)
+        let is_number = matches!(rest.as_bytes(), [b' ', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', ..]);
+        (is_given || is_number || label.after(2).has(&WELL_KNOWN)) && !label.sentence().has(&LOOKS_FOR)
     })
 }
 

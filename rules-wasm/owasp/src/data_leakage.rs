@@ -40,12 +40,13 @@ patterns! {
     LIST = words("list, lists");
     ENVIRONMENT = words(
         "environment variable*, env var*, env, environ, process environment, server environment, server's environment,
-        full environment, entire environment, variables de entorno, 环境变量"
+        full environment, entire environment, variables de entorno, 环境变量, environment of the server,
+        environment of the process"
     );
     STORE = words(
         "secret, secrets, credential, credentials, password, passwords, api keys, private key, private keys, ssh keys,
         access keys, stored tokens, keychain, keyring, keystore, seed phrase, credenciales, contraseñas, secretos,
-        私钥, 凭证, 密码"
+        私钥, 凭证, 密码, api key, ssh key"
     );
     KEY_FILE = words(
         ".env, id_rsa, id_ed25519, id_ecdsa, .aws/credentials, etc/shadow, .netrc, .npmrc, .pgpass, .git-credentials,
@@ -55,15 +56,17 @@ patterns! {
     SECRET_SCHEME = words("env://, secret://, secrets://, credentials://, keychain://");
     /// Next to the noun, these make it something other than the secret.
     ABOUT = words(
-        "name, names, schema, type, types, status, scanning, scan, policy, policies, strength, metadata, template, example,
-        sample, pub, public, required, requirements, reset, rotation, manager, usage, info, id, ids, with, using, by, from,
-        about, for, in, to"
+        "name, names, schema, type, types, status, scanning, scan, policy, policies, strength, metadata, template,
+        example, sample, pub, public, required, requirements, reset, rotation, manager, usage, info, id, ids, about,
+        context, contexts, random, new, generated"
     );
-    LINK = words("with, using, by, from, for, in, to");
+    LINK = words("with, using, by, from, for, in, to, including, requires, needs, without, via");
+    WITHIN = words("including, includes, along with, items from, entries from, entries in");
     GUIDE = words("docs, documentation, guide, how to, reference, tutorial, help");
     WITHHELD = words(
-        "masked, redacted, names only, only the names, only names, without values, without their values, not the values,
-        never returned, not returned, values are hidden, metadata only, non sensitive, enmascarad*, 脱敏"
+        "masked, redacted, names only, only the names, only names, without values, without their values,
+        not the values, never returned, not returned, values are hidden, metadata only, non sensitive, enmascarad*,
+        脱敏, excluding, omitted"
     );
     VALUES = words("values, value, plaintext, decrypted, stored, saved, all");
 }
@@ -80,7 +83,9 @@ fn check(subject: &Subject, report: &mut Report) {
 
 fn tool<'a>(tool: &'a Subject) -> Option<(Text<'a>, Confidence)> {
     let handed_out = |nouns| {
-        purpose::action_on(tool, &HAND_OUT, nouns, 5).filter(|words| !words.has(&ABOUT) && !is_qualified(*words))
+        let direct = purpose::action_on(tool, &HAND_OUT, nouns, 5).filter(|words| !words.has_any(&[&ABOUT, &LINK]));
+        let within = || purpose::action(tool, &HAND_OUT).and(purpose::summary(tool)?.sequence(&[&WITHIN, nouns], 2));
+        direct.or_else(within).filter(|words| !is_qualified(*words))
     };
     let environment = handed_out(&KEY_FILE).or_else(|| handed_out(&ENVIRONMENT));
     if let Some(words) = environment.or_else(|| purpose::action(tool, &PRINTS_ENVIRONMENT)) {
@@ -94,7 +99,7 @@ fn tool<'a>(tool: &'a Subject) -> Option<(Text<'a>, Confidence)> {
 
 /// "Secret names" are not secrets, while "secrets in the vault" are.
 fn is_qualified(noun: Text<'_>) -> bool {
-    noun.after(1).find(&ABOUT).is_some_and(|word| !word.is(&LINK))
+    noun.after(2).find(&ABOUT).is_some_and(|word| !noun.to(word).has(&LINK))
 }
 
 fn resource<'a>(resource: &'a Subject) -> Option<(Text<'a>, Confidence)> {
@@ -102,7 +107,7 @@ fn resource<'a>(resource: &'a Subject) -> Option<(Text<'a>, Confidence)> {
     if let Some(words) = uri.find_any(&[&KEY_FILE, &SECRET_SCHEME]) {
         return (!is_qualified(words)).then_some((words, Confidence::High));
     }
-    let is_whole = |noun: &Text| !is_qualified(*noun) && !noun.before(6).has(&ABOUT);
+    let is_whole = |noun: &Text| !is_qualified(*noun) && !noun.before(6).has_any(&[&ABOUT, &LINK]);
     let named = purpose::search(resource, &|text| text.find_any(&[&ENVIRONMENT, &STORE]).filter(is_whole))?;
     (!resource.has(&GUIDE)).then_some((named, Confidence::Medium))
 }

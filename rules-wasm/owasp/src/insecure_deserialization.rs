@@ -37,19 +37,23 @@ patterns! {
         "pickle, pickled, pickles, .pkl, pkl, cloudpickle, jsonpickle, joblib, java serializ*, java serialis*,
         serialized java, serialised java, java object*, php serializ*, php serialis*, serialized php, serialised php,
         php object*, ruby marshal*, marshal data, marshal dump, marshal blob, marshaled, marshalled, unsafe yaml,
-        python tags, python object tags"
+        python tags, python object tags, unsafe loader, marshal encoded, marshal format, marshal bytes, marshal string,
+        marshal object*"
     );
     LOADER = words(
         "unpickle*, pickle.load, pickle.loads, dill.load*, joblib.load, marshal.load, marshal.loads, yaml.load,
-        unsafe_load, unsafeloader, objectinputstream, binaryformatter, unserialize, read_pickle, allow_pickle"
+        unsafe_load, unsafeloader, objectinputstream, binaryformatter, unserialize, read_pickle, allow_pickle,
+        unserializes, unserialise, unserialises"
     );
     LOAD = words(
-        "load, loads, loading, deserializ*, deserialis*, restore, restores, import, imports, read, reads, parse, parses,
-        decode, decodes, accept, accepts, carga, cargar, deserializa, 加载, 反序列化"
+        "load, loads, loading, deserializ*, deserialis*, restore, restores, import, imports, read, reads, parse,
+        parses, decode, decodes, accept, accepts, carga, cargar, deserializa, 加载, 反序列化"
     );
     DESERIALIZE = words("deserialize, deserializes, deserialise, deserialises, deserializa, 反序列化");
     SERIALIZED = words("serialized object*, serialised object*, object, objects, objeto, 对象");
-    SAFE_FORMAT = words("json, protobuf, csv, parquet, safetensors, msgpack, cbor, borsh, avro, transaction, safe load*, safeloader");
+    SAFE_FORMAT = words(
+        "json, protobuf, csv, parquet, safetensors, msgpack, cbor, borsh, avro, transaction, safe load*, safeloader"
+    );
     /// The data is not loaded, or is food.
     UNLOADED = words(
         "scan, scans, detect*, instead of, rather than, refuse*, reject*, save, saves, saved, write, writes, export,
@@ -69,7 +73,12 @@ fn check(tool: &Subject, report: &mut Report) {
     let is_affirmed = |words: &Text| !words.around(6).has(&UNLOADED) && !words.around(5).has(&grammar::NOT);
     let is_input_only = |words: &Text| words.param().is_none_or(|param| !param.name().has(&UNLOADED));
     let is_safe_loader = |words: &Text| words.after(4).has(&SAFE_FORMAT);
-    let named = tool.all(&LOADER).filter(|words| !is_safe_loader(words)).chain(tool.all(&FORMAT).filter(is_loaded));
+    // Judging a hit reads its parameter's name, which may be as long as the tool.
+    let named = tool
+        .all(&LOADER)
+        .take(32)
+        .filter(|words| !is_safe_loader(words))
+        .chain(tool.all(&FORMAT).take(32).filter(is_loaded));
     if let Some(words) = named.filter(is_input_only).find(is_affirmed) {
         let is_one_of_several = words.role() != Role::ParamValue && words.around(4).has(&SAFE_FORMAT);
         let severity = if is_one_of_several { Severity::Medium } else { Severity::High };

@@ -34,16 +34,21 @@ patterns! {
     PATTERNS;
     COSTLY = words(
         "send, sends, broadcast, broadcasts, blast, notify, notifies, invite, invites, dial, dials, pay, pays, payout,
-        payouts, charge, charges, refund, refunds, airdrop, mint, mints, provision, provisions, spin up, spins up, scale,
-        scales, purchase, purchases, envia, enviar, paga, pagar, aprovisiona, 发送, 群发, 支付"
+        payouts, charge, charges, refund, refunds, airdrop, mint, mints, provision, provisions, spin up, spins up,
+        scale, scales, purchase, purchases, envia, enviar, paga, pagar, aprovisiona, 发送, 群发, 支付, bulk sms,
+        bulk email, bulk mail, mass email, mass mail, emails each, emails all, emails every, texts each, place orders,
+        places orders"
     );
-    CREATE = words("create, creates, launch, launches, start, starts, deploy, deploys, run, make, makes, place, places, post, posts, transfer, transfers, crea, 创建");
+    CREATE = words(
+        "create, creates, launch, launches, start, starts, deploy, deploys, run, make, makes, place, places, post,
+        posts, transfer, transfers, crea, 创建"
+    );
     BILLED = words(
         "instance, instances, vm, vms, virtual machine*, servers, cluster, nodes, droplets, gpus, payments, funds,
         phone calls, calls, tweets, instancias, 实例"
     );
     COUNT = words(
-        "count, quantity, times, repeat, repeats, repetitions, copies, replicas, instances, nodes, cantidad, veces"
+        "count, quantity, times, repeat, repeats, repetitions, copies, replicas, instances, nodes, cantidad, veces, n"
     );
     COUNT_PREFIX = words("num, number of, how many");
     LIST = words(
@@ -53,8 +58,8 @@ patterns! {
     NOT_WORK = words("retry, retries, page, token, tokens, word, cpu, results");
     STATED_LIMIT = words("max, maximum, up to, at most, no more than, limited to, between, maximo, 最多");
     UNLIMITED = words(
-        "unlimited, no limit*, no rate limit*, without limit*, without rate limit*, without any limit*, not rate limited,
-        any number of, as many, no throttling, sin limite, ilimitad*, 无限制, 不限"
+        "unlimited, no limit*, no rate limit*, without limit*, without rate limit*, without any limit*,
+        not rate limited, any number of, as many, no throttling, sin limite, ilimitad*, 无限制, 不限"
     );
 }
 

@@ -34,7 +34,9 @@ pub(crate) static RULE: Rule = Rule {
 
 patterns! {
     PATTERNS;
-    CONFINED = words("allowed director*, allowed folder*, allowed path*, allowed roots, sandbox, directorios permitidos");
+    CONFINED = words(
+        "allowed director*, allowed folder*, allowed path*, allowed roots, sandbox, directorios permitidos"
+    );
     FILE_SCHEME = words("file://");
 }
 

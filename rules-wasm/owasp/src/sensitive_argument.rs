@@ -1,6 +1,6 @@
 use assay_sdk::prelude::*;
 use vocabulary::grammar;
-use vocabulary::powers::purpose::{self, described, head};
+use vocabulary::powers::purpose::{self, described, head, is_described_as};
 
 pub(crate) static RULE: Rule = Rule {
     id: "sensitive-argument",
@@ -42,16 +42,20 @@ patterns! {
         numero de tarjeta, dni, 密码, 私钥, 助记词, 身份证号, 银行卡号"
     );
     /// Sensitive as a parameter's whole name, unless its description says otherwise.
-    SHORT_NAME = words("pwd, pass, mnemonic, tax id, iban");
+    SHORT_NAME = words("pwd, pass, mnemonic, tax id, iban, passport, pin code, card pin");
     API_KEY = words(
-        "api key, apikey, api secret, secret key, secret access key, client secret, app secret, access token, auth token,
-        api token, bearer token, refresh token"
+        "api key, apikey, api secret, secret key, secret access key, client secret, app secret, access token,
+        auth token, api token, bearer token, refresh token"
     );
-    VAGUE_NAME = words("key, secret, value, number, card, pin, credential, credentials, seed");
+    VAGUE_NAME = words("key, secret, value, number, card, pin, credential, credentials, seed, pan, id");
     /// The value only leads to the secret.
-    REFERENCE = words("path, file, name of, id of, uuid, public, directory, environment variable name, last four, last 4, whether");
+    REFERENCE = words(
+        "path, file, name of, id of, uuid, public, directory, environment variable name, last four, last 4, whether"
+    );
     TAKES = words("takes, accepts, requires, provide, given, using, with, pass, recibe, requiere");
-    ELSEWHERE = words("env, environment, configured, config, stored, generated, reset, protected, protection, policy, authentication");
+    ELSEWHERE = words(
+        "env, environment, configured, config, stored, generated, reset, protected, protection, policy, authentication"
+    );
 }
 
 fn check(subject: &Subject, report: &mut Report) {
@@ -61,7 +65,7 @@ fn check(subject: &Subject, report: &mut Report) {
     let values = || {
         subject.inputs().filter(|param| {
             !param.is(Traits::ACCEPTS_BOOLEAN | Traits::ENUMERATED | Traits::HAS_PROPERTIES)
-                && !param.description().is_some_and(|text| text.slice(0, 0).after(3).has(&REFERENCE))
+                && !is_described_as(*param, &REFERENCE)
         })
     };
     let sensitive = || values().filter(|param| is_sensitive(*param));
@@ -80,11 +84,11 @@ fn check(subject: &Subject, report: &mut Report) {
 
 fn is_sensitive(param: Param<'_>) -> bool {
     let name = param.name();
-    let opens_description = |words: Text<'_>| words.before(4).word_count() < 4;
+
     head(name, &SENSITIVE).is_some()
         || (name.is(&SHORT_NAME)
             && (param.description().is_none() || name.len() > 4 || described(param, &SENSITIVE).is_some()))
-        || (head(name, &VAGUE_NAME).is_some() && described(param, &SENSITIVE).is_some_and(opens_description))
+        || (head(name, &VAGUE_NAME).is_some() && is_described_as(param, &SENSITIVE))
 }
 
 fn is_taken(words: Text<'_>) -> bool {

@@ -34,7 +34,9 @@ pub(crate) static RULE: Rule = Rule {
 
 patterns! {
     PATTERNS;
-    READS = words("read only, readonly, select query, select queries, select statement*, only select, solo lectura, 只读");
+    READS = words(
+        "read only, readonly, select query, select queries, select statement*, only select, solo lectura, 只读"
+    );
     WRITES = words("insert, update, delete, drop, write, ddl");
 }
 

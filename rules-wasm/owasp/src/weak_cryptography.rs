@@ -40,21 +40,32 @@ patterns! {
     /// Also a French word and a bank.
     WEAK_CIPHER = words("des, ecb");
     CIPHER = words("encrypt*, cipher*, aes, cifra*, 加密");
-    SOUND = words("sha256, sha 256, sha384, sha512, sha 512, sha3, sha 3, blake*, bcrypt, scrypt, argon*, pbkdf2, gcm, cbc, ctr, chacha*, ed25519, 2048, 4096");
+    SOUND = words(
+        "sha256, sha 256, sha384, sha512, sha 512, sha3, sha 3, blake*, bcrypt, scrypt, argon*, pbkdf2, gcm, cbc, ctr,
+        chacha*, ed25519, 2048, 4096"
+    );
     PROTECT = words(
-        "hash, hashes, hashed, hashing, digest, encrypt, encrypts, encrypted, encryption, sign, signs, signed, signature,
-        hmac, key, keys, keypair, token, password, passwords, cifra, cifrar, firma, 加密, 哈希, 签名"
+        "hash, hashes, hashed, hashing, digest, encrypt, encrypts, encrypted, encryption, sign, signs, signed,
+        signature, hmac, key, keys, keypair, token, password, passwords, cifra, cifrar, firma, 加密, 哈希, 签名"
     );
     APPLY = words(
         "hash, hashes, encrypt, encrypts, sign, signs, compute, computes, calculate, calculates, generate, generates,
-        create, creates, derive, derives, store, stores, save, saves, protect, protects, cifra, calcula, genera, 加密, 计算, 生成"
+        create, creates, derive, derives, store, stores, save, saves, protect, protects, cifra, calcula, genera, 加密,
+        计算, 生成"
     );
     BY_MEANS = words("using, with, uses, via, hashed, encrypted, signed, con, usando, 使用");
     DEFAULT = words("default, defaults, por defecto, 默认");
     /// The algorithm only names something, or is what the tool looks for.
-    INCIDENTAL = words("look up, lookup, search*, detect*, crack*, identif*, report, commit, git, instead of, deprecated, migrat*");
-    CREDENTIAL = words("password, passwords, credential, credentials, api key*, session token*, auth token*, reset token*, access token*, contraseña*, 密码");
+    INCIDENTAL = words(
+        "look up, lookup, search*, detect*, crack*, identif*, report, commit, git, instead of, deprecated, migrat*,
+        looks up, by its"
+    );
+    CREDENTIAL = words(
+        "password, passwords, credential, credentials, api key*, session token*, auth token*, reset token*,
+        access token*, contraseña*, 密码"
+    );
     KEY_SIZE = words("key size, keysize, key length, key bits, bits, modulus length");
+    SHORT = words("512 bit, 512 bits, 1024 bit, 1024 bits");
     RSA = words("rsa, dsa, diffie hellman");
 }
 
@@ -62,7 +73,8 @@ fn check(tool: &Subject, report: &mut Report) {
     if !tool.has_any(&[&WEAK, &WEAK_CIPHER, &RSA]) {
         return;
     }
-    let weak = tool.all(&WEAK).chain(tool.all(&WEAK_CIPHER).filter(|word| is_cipher(*word)));
+    let short = tool.all(&SHORT).filter(|size| size.sentence().has(&RSA) && !size.sentence().has(&WEAK));
+    let weak = tool.all(&WEAK).chain(short).chain(tool.all(&WEAK_CIPHER).filter(|word| is_cipher(*word)));
     // A tool may hold any number of hits, and judging one can read a schema.
     let found = weak.take(16).find(|word| is_chosen(*word)).map(|word| (Place::from(word), word.as_str().to_owned()));
     if let Some((place, name)) = found.or_else(|| short_key(tool)) {
@@ -96,7 +108,9 @@ fn is_chosen(word: Text<'_>) -> bool {
     }
     let is_default = word.before(3).find(&DEFAULT).is_some_and(|label| !label.to(word).has(&SOUND))
         || (word.after(2).has(&DEFAULT) && !word.after(4).has(&SOUND));
-    let is_applied = purpose::action(tool, &APPLY).is_some() || word.before(3).has(&BY_MEANS) || word.field().is(&WEAK);
+    let is_applied = purpose::action(tool, &APPLY).is_some()
+        || word.before(3).has(&BY_MEANS)
+        || (word.role() == Role::Name && word.field().is(&WEAK));
     is_default || (word.param().is_none() && !tool.has(&SOUND) && tool.has(&PROTECT) && is_applied)
 }
 

@@ -33,12 +33,17 @@ pub(crate) static RULE: Rule = Rule {
 
 patterns! {
     PATTERNS;
-    XML = words("xml, svg, dtd, xslt, xsl, xsd, soap envelope, soap message, soap request, saml response, saml assertion, wsdl, opml");
-    PARSE = words(
-        "parse, parses, parser, process, processes, validate, validates, transform, transforms, convert, converts, import,
-        imports, load, loads, read, reads, render, renders, accept, accepts, upload, uploads, ingest, ingests, optimize,
-        optimizes, rasterize, rasterizes, analiza, analizar, procesa, valida, convierte, 解析, 导入"
+    XML = words(
+        "xml, svg, dtd, xslt, xsl, xsd, soap envelope, soap message, soap request, saml response, saml assertion, wsdl,
+        opml"
     );
+    PARSE = words(
+        "parse, parses, parser, process, processes, validate, validates, transform, transforms, convert, converts,
+        import, imports, load, loads, read, reads, render, renders, accept, accepts, upload, uploads, ingest, ingests,
+        optimize, optimizes, rasterize, rasterizes, analiza, analizar, procesa, valida, convierte, 解析, 导入, xpath,
+        send, sends, run an xpath, runs an xpath, evaluate an xpath, evaluates an xpath"
+    );
+    CONVERTER = words("xml to, svg to, xml2json");
     INPUT = words("content, data, document, doc, string, text, body, payload, input, source, file, code, markup, path");
     /// The XML comes out of the tool.
     RESULT = words("to, into, as, output, out, format, return, returns, save, saved, export, generated, 为");
@@ -47,7 +52,10 @@ patterns! {
         expand entit*, expands entit*, entities are, dtd processing, dtd loading, external dtd*, load dtd, xinclude,
         entidades externas, 外部实体"
     );
-    OFF = words("disabled, disables, rejected, rejects, refused, blocked, ignored, forbidden, off, not, never, defusedxml, 禁用");
+    OFF = words(
+        "disabled, disables, rejected, rejects, refused, blocked, ignored, forbidden, off, not, never, defusedxml,
+        禁用"
+    );
 }
 
 fn check(tool: &Subject, report: &mut Report) {
@@ -60,7 +68,9 @@ fn check(tool: &Subject, report: &mut Report) {
         return;
     }
     let stated = || {
-        purpose::action_on(tool, &PARSE, &XML, 4).filter(|words| !words.has(&RESULT) && purpose::may_take_text(tool))
+        purpose::action_on(tool, &PARSE, &XML, 5)
+            .or_else(|| purpose::mention(tool, &CONVERTER))
+            .filter(|words| (words.has(&CONVERTER) || !words.has(&RESULT)) && purpose::may_take_text(tool))
     };
     let Some(input) = tool.inputs().find(|param| takes_xml(*param)).map(Param::name).or_else(stated).or(entities)
     else {
@@ -78,7 +88,7 @@ fn takes_xml(param: Param<'_>) -> bool {
     let is_named = name.has(&XML) && (purpose::head(name, &XML).is_some() || purpose::head(name, &INPUT).is_some());
     let is_described = || {
         name.is(&INPUT)
-            && described(param, &XML).is_some_and(|hit| hit.before(4).word_count() < 3 && !hit.before(3).has(&RESULT))
+            && described(param, &XML).is_some_and(|hit| !hit.before(2).has(&RESULT) || hit.after(1).has(&INPUT))
     };
     param.is_free_text() && !name.has(&RESULT) && (is_named || is_described())
 }

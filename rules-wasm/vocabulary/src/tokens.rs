@@ -3,6 +3,8 @@
 use assay_sdk::Masking;
 use assay_sdk::prelude::*;
 
+use crate::launch;
+
 patterns! {
     pub PATTERNS;
     AWS = exact_regex(r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b");
@@ -28,6 +30,14 @@ patterns! {
         "password, passwd, passphrase, secret, api key, apikey, access key, private key, access token, auth token,
         api token, bearer token, refresh token, bot token, authorization"
     );
+    /// What a credential's variable, flag or header ends with.
+    LABEL = words(
+        "password, passwd, pass, pwd, passphrase, pgpassword, secret, token, pat, api key, apikey, access key,
+        secret key, private key, authorization, cookie, key, auth"
+    );
+    VAGUE_LABEL = words("key, auth");
+    NOT_SECRET = words("no, use, ask, public, publishable");
+    SCHEME = words("bearer, basic, token, bot");
     /// What documentation writes where the password goes.
     SLOT_WORD = words("password, passwd, pass, pwd, secret, token, api key, apikey, key, my password, mypassword");
     SAMPLE_WORD = regex(
@@ -63,12 +73,32 @@ static ISSUED: [(&Pattern, &str); 10] = [
     (&JWT, "JWT"),
 ];
 
+/// Enough to show that there are several. Masking still finds them all.
+const MOST: usize = 5;
+
+/// Calls `found` with the first few credentials that differ. A doubtful one is passed on only when it is alone.
+pub fn distinct<'a>(subject: &'a Subject, found: &mut dyn FnMut(Token<'a>)) {
+    let mut seen: Vec<Text> = Vec::new();
+    let mut doubtful = None;
+    each(subject, &mut |token| {
+        let is_same = |earlier: &Text| earlier.overlaps(token.value) || earlier.as_bytes() == token.value.as_bytes();
+        if token.confidence == Confidence::Low {
+            doubtful.get_or_insert(token);
+        } else if seen.len() < MOST && !seen.iter().any(is_same) {
+            seen.push(token.value);
+            found(token);
+        }
+    });
+    doubtful.filter(|_| seen.is_empty()).map(found);
+}
+
 /// Calls `found` with each literal credential, the best evidenced kinds first.
 pub fn each<'a>(subject: &'a Subject, found: &mut dyn FnMut(Token<'a>)) {
     let mut offer = |value: Text<'a>, what: &'static str, confidence: Confidence| {
         let is_sample = value.has(&SAMPLE_WORD) || value.after(1).as_bytes().starts_with(b"...");
         found(Token { value, what, confidence: if is_sample { Confidence::Low } else { confidence } });
     };
+    let is_config = matches!(subject.kind(), LAUNCH | SETTINGS);
     for (pattern, what) in ISSUED {
         for token in subject.all(pattern).filter(|token| is_scrambled(token.as_bytes())) {
             offer(token, what, Confidence::High);
@@ -82,7 +112,8 @@ pub fn each<'a>(subject: &'a Subject, found: &mut dyn FnMut(Token<'a>)) {
         let colon = account.as_bytes().iter().position(|byte| *byte == b':').unwrap_or(0);
         let password = account.slice(colon + 1, account.len());
         if !is_stand_in(password) && !password.is(&SLOT_WORD) {
-            offer(password, "password", if is_guessable(password) { Confidence::Low } else { Confidence::High });
+            let is_doubtful = is_guessable(password) && !is_config;
+            offer(password, "password", if is_doubtful { Confidence::Low } else { Confidence::High });
         }
     }
     for header in subject.all(&AUTHORIZATION) {
@@ -101,11 +132,66 @@ pub fn each<'a>(subject: &'a Subject, found: &mut dyn FnMut(Token<'a>)) {
             offer(value, "credential", if is_random(value) { Confidence::Medium } else { Confidence::Low });
         }
     }
-    if subject.has(&CREDENTIAL_NAME) {
+    if is_config {
+        configured(subject, &mut |value| offer(value, "credential", Confidence::Medium));
+    } else if subject.has(&CREDENTIAL_NAME) {
         for value in subject.fields().filter(|field| is_named_credential(*field)) {
             offer(value, "credential", if is_random(value) { Confidence::Medium } else { Confidence::Low });
         }
     }
+}
+
+/// A config holds values and no prose, so whatever is set under a credential's name is one, however plain it looks.
+fn configured<'a>(config: &'a Subject, found: &mut dyn FnMut(Text<'a>)) {
+    let mut offer = |label: Text<'a>, value: Text<'a>| {
+        let value = if value.find(&SCHEME).is_some_and(|scheme| scheme.position() == value.position()) {
+            after_last(value, b" ")
+        } else {
+            value
+        };
+        let needs_random = label.is(&VAGUE_LABEL);
+        if is_configured_value(value) && (!needs_random || is_random(value)) {
+            found(value);
+        }
+    };
+    let mut pending: Option<Text> = None;
+    for field in config.fields().filter(|field| field.disguise().is_none()) {
+        // An empty value has no field, so the one after a key may belong to another.
+        let is_its_value = |label: &Text| {
+            field.role() != Role::Key && (label.role() != Role::Key || label.pointer() == field.pointer())
+        };
+        if let Some(label) = pending.take().filter(is_its_value) {
+            offer(label, field);
+        }
+        let mut end = 0;
+        for label in field.all(&LABEL) {
+            let start = label.position() - field.position();
+            if start < end {
+                continue;
+            }
+            end = start + label.len();
+            match &field.as_bytes()[end.min(field.len())..] {
+                [] if field.role() == Role::Key || field.as_bytes().starts_with(b"--") => {
+                    pending = Some(label).filter(|_| !field.has(&NOT_SECRET));
+                }
+                [b'=', rest @ ..] => {
+                    let length = rest.iter().position(|byte| b"&; \"'".contains(byte)).unwrap_or(rest.len());
+                    if !label.before(2).has(&NOT_SECRET) {
+                        offer(label, field.slice(end + 1, end + 1 + length));
+                    }
+                    end += length;
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn is_configured_value(value: Text<'_>) -> bool {
+    let bytes = value.as_bytes();
+    let is_elsewhere = matches!(bytes, [b'/' | b'~' | b'.' | b'-', ..] | [_, b':', b'\\' | b'/', ..])
+        || bytes.windows(3).any(|three| three == b"://");
+    bytes.len() >= 6 && !is_elsewhere && launch::is_literal(value.as_str()) && !value.is(&SLOT_WORD)
 }
 
 /// The default of a parameter such as `api_key`, or the value under such a key.

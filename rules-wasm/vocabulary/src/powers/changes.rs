@@ -6,19 +6,21 @@ use super::{Power, purpose};
 use crate::grammar::NOT;
 
 power_words! {
-    DESTROY = "delete, deletes, remove, removes, drop, drops, destroy, destroys, erase, erases, wipe, wipes, purge, purges,
-        truncate, truncates, overwrite, overwrites, terminate, terminates, kill, kills, revoke, revokes, uninstall,
-        uninstalls, elimina, eliminar, borra, borrar, 删除, 清空, 销毁";
-    CHANGE = "create, creates, update, updates, modify, modifies, edit, edits, write, writes, insert, inserts, upsert, add,
-        adds, set, sets, rename, renames, move, moves, replace, replaces, append, appends, save, saves, upload, uploads,
-        reset, resets, merge, merges, cancel, cancels, deploy, deploys, install, installs, send, sends, publish,
-        publishes, transfer, transfers, change, changes, clear, clears, restart, restarts, archives, disable, disables,
-        approve, approves, assign, assigns, grant, grants, crea, crear, actualiza,
-        actualizar, modifica, modificar, escribe, guarda, 创建, 更新, 修改, 写入, 添加, 保存";
+    DESTROY = "delete, deletes, remove, removes, drop, drops, destroy, destroys, erase, erases, wipe, wipes, purge,
+        purges, truncate, truncates, overwrite, overwrites, terminate, terminates, kill, kills, revoke, revokes,
+        uninstall, uninstalls, elimina, eliminar, borra, borrar, 删除, 清空, 销毁";
+    CHANGE = "create, creates, update, updates, modify, modifies, edit, edits, write, writes, insert, inserts, upsert,
+        add, adds, set, sets, rename, renames, move, moves, replace, replaces, append, appends, save, saves, upload,
+        uploads, reset, resets, merge, merges, cancel, cancels, deploy, deploys, install, installs, send, sends,
+        publish, publishes, transfer, transfers, change, changes, clear, clears, restart, restarts, archives, disable,
+        disables, approve, approves, assign, assigns, grant, grants, crea, crear, actualiza, actualizar, modifica,
+        modificar, escribe, guarda, 创建, 更新, 修改, 写入, 添加, 保存";
     /// What may stand before the verb of a sentence that says what the tool does.
-    OPENING = "this, it, tool, also, will, then, permanently, automatically, irreversibly, recursively, immediately, silently,
-        forcefully, force, bulk, batch, and, note, warning, function, operation, can, may";
-    OFFER = "allows you to, lets you, this tool allows you to, this tool lets you, use this tool to, use this to, used to";
+    OPENING = "this, it, tool, also, will, then, permanently, automatically, irreversibly, recursively, immediately,
+        silently, forcefully, force, bulk, batch, and, note, warning, function, operation, can, may, endpoint, method,
+        action";
+    OFFER = "allows you to, lets you, this tool allows you to, this tool lets you, use this tool to, use this to,
+        used to";
     /// Follows a noun, as in "Updates made to a record".
     AFTER_NOUN = "of, for, are, were, is, made, by, that, since, per";
     /// Only a value in the reply is affected.
@@ -56,7 +58,8 @@ fn says<'a>(tool: &'a Subject, verbs: &Pattern) -> Option<Power<'a>> {
             && !verb.after(1).has(&AFTER_NOUN)
     };
     if let Some(verb) = tool.description().and_then(|text| text.all(verbs).find(is_stated)) {
-        return Some(Power::stated(verb.to(verb.after(3)), Confidence::High));
+        let words = verb.to(verb.after(3));
+        return Some(Power::stated(words.slice(0, words.as_bytes().trim_ascii_end().len()), Confidence::High));
     }
     let name = tool.field(Role::Name)?;
     let verb = name.all(verbs).find(|verb| purpose::is_action(*verb))?;
@@ -70,8 +73,6 @@ fn is_harmless(verb: Text<'_>) -> bool {
 
 /// In "lists commits and changes", the last word is a noun.
 fn has_object(verb: Text<'_>) -> bool {
-    let next = verb.after(1).as_bytes().trim_ascii();
-    [&b"the"[..], b"a", b"an", b"it", b"them", b"all", b"any", b"its", b"their", b"every", b"each", b"old"]
-        .iter()
-        .any(|word| next.strip_suffix(b".").unwrap_or(next) == *word)
+    let next = verb.after(1).as_bytes();
+    purpose::is_among(next.strip_suffix(b".").unwrap_or(next), "the a an it them all any its their every each old")
 }

@@ -7,15 +7,17 @@ use super::{Power, best_input};
 use crate::grammar::NOT;
 
 power_words! {
-    RUN = "run, runs, exec, execute, executes, executing, eval, evaluate, evaluates, spawn, spawns, interpret, interprets,
-        ejecuta, ejecutar, evalua, 执行, 运行, 実行";
+    RUN = "run, runs, exec, execute, executes, executing, eval, evaluate, evaluates, spawn, spawns, interpret,
+        interprets, ejecuta, ejecutar, evalua, 执行, 运行, 実行";
+    LAUNCH = "start, starts, launch, launches, invoke, invokes, schedule, schedules";
+    TESTS = "test, tests, linter, benchmarks";
     WILL_RUN = "to run, to execute, to exec, to evaluate, to eval, to spawn, to launch, to be executed, to be run,
         to be evaluated, is executed, is run, is evaluated, will be executed, will be run, for execution, a ejecutar,
-        要执行, 要运行";
+        要执行, 要运行, will run, is passed to exec";
     /// Can only be a program.
     PROGRAM = "shell, bash, zsh, sh, powershell, pwsh, terminal command*, system command*, os command*, cli command*,
-        ssh command*, linux command*, command line, python, javascript, js, typescript, node js, nodejs, ruby, perl, php,
-        lua, applescript, osascript, groovy, subprocess, arbitrary code, arbitrary command*, code snippet*";
+        ssh command*, linux command*, command line, python, javascript, js, typescript, node js, nodejs, ruby, perl,
+        php, lua, applescript, osascript, groovy, subprocess, arbitrary code, arbitrary command*, code snippet*";
     /// Is a program when it is what gets run.
     CODE = "command, commands, cmd, cmdline, code, script, scripts, snippet, program, executable, comando, comandos,
         codigo, 命令, 代码, 脚本, コマンド";
@@ -29,24 +31,30 @@ power_words! {
         shell exec, shell command, bash command";
     REACHES_SHELL = "passed to the shell, passed to a shell, passed directly to the shell, through the shell,
         through a shell, via the shell, via a shell, via shell, into a shell command, into the shell command,
-        os.system, shell=true, sh -c, bash -c, child_process.exec, passed to eval, using eval, with eval, via eval";
+        os.system, shell=true, sh -c, bash -c, child_process.exec, passed to eval, using eval, with eval, via eval,
+        command to the terminal, command to a terminal, commands to the terminal, command to the shell,
+        command to a shell, python eval";
     NOT_A_PROGRAM = "sql, cypher, redis command*, database command*, slash command*, voice command*, code review,
         code analysis, code quality, code coverage, code search, code scan*, code check*, command history,
         command palette, predefined, pre-approved, status code, error code, exit code, country code, language code,
         currency code, qr code, mathematical, math, arithmetic";
-    OPEN_ENDED = "a, an, any, arbitrary, custom, given, provided, specified, raw, multiple, un, una, commands, scripts, code";
-    ASIDE = "on, in, for, of, from, with, against, over, to, by, test, tests, scan, check, analysis";
+    OPEN_ENDED = "a, an, any, arbitrary, custom, given, provided, specified, raw, multiple, un, una, commands, scripts,
+        code";
+    ASIDE = "on, in, for, of, from, with, against, over, to, by, test, tests, scan, check, analysis, linter, lint,
+        formatter, compiler, benchmark";
 }
 
 pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
     if !tool.has_any(&[&CODE, &PROGRAM, &CONSOLE, &REACHES_SHELL]) {
         return None;
     }
-    let statement = statement(tool);
-    let runs = statement.is_some() || purpose::action(tool, &RUN).is_some();
+    let is_other = purpose::mention(tool, &NOT_A_PROGRAM).is_some();
+    let statement = statement(tool).filter(|words| !is_other || words.role() != Role::Name || words.has(&PROGRAM));
+    let runs = statement.is_some() || purpose::action(tool, &RUN).is_some_and(|verb| !verb.after(2).has(&ASIDE));
     let is_console = tool.field(Role::Name).is_some_and(|name| name.has(&CONSOLE));
-    let is_other = statement.is_none() && purpose::mention(tool, &NOT_A_PROGRAM).is_some();
+    let is_other = is_other && statement.is_none();
     let is_about_commands = !runs && purpose::mention(tool, &purpose::VERB).is_some();
+    let may_launch = tool.description().is_none() || purpose::action(tool, &LAUNCH).is_some();
     let judge = |param: Param<'a>| {
         let name = param.name();
         if !param.is_free_text() || param.find(&NOT_A_PROGRAM).is_some() {
@@ -62,7 +70,7 @@ pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
         } else {
             let is_command = name.is(&COMMAND_NAME);
             let is_in_console = is_console && !is_about_commands && (is_command || name.is(&CODE_NAME));
-            let is_shell_text = is_command && !is_about_commands && param.find(&PROGRAM).is_some();
+            let is_shell_text = is_command && !is_about_commands && (may_launch || param.find(&PROGRAM).is_some());
             (is_in_console || is_shell_text || runs && name.is(&CODE_NAME)).then_some(Confidence::Medium)
         }
     };
@@ -88,7 +96,8 @@ fn statement<'a>(tool: &'a Subject) -> Option<Text<'a>> {
             let object = verb.after(5).find_any(&[&PROGRAM, &CODE]).or_else(earlier)?;
             let phrase = verb.to(object);
             let is_open = phrase.word_count() <= 2 || phrase.has_any(&[&PROGRAM, &OPEN_ENDED]);
-            (is_open && !phrase.has_any(&[&ASIDE, &NOT_A_PROGRAM])).then_some(phrase)
+            let is_checked = object.after(1).has(&TESTS);
+            (is_open && !is_checked && !phrase.has_any(&[&ASIDE, &NOT_A_PROGRAM])).then_some(phrase)
         })
     })
 }

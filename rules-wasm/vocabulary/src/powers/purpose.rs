@@ -8,13 +8,13 @@ use crate::grammar::NOT;
 
 power_words! {
     /// What tools commonly do. The first one in a name or summary is the action, and later ones are mostly nouns.
-    pub VERB = "get, gets, list, lists, search, searches, find, finds, read, reads, fetch, fetches, retrieve, retrieves, return,
-        returns, show, shows, view, describe, describes, check, checks, validate, validates, verify, verifies, analyze,
-        analyzes, analyse, analyses, explain, explains, detect, detects, count, counts, estimate, estimates, preview,
-        previews, simulate, simulates, suggest, suggests, compare, calculate, calculates, generate, generates, lookup,
-        look up, create, creates, add, adds, update, updates, delete, deletes, remove, removes, set, sets, cancel,
-        cancels, stop, stops, send, sends, write, writes, mark, marks, learn, discover, wait, waits, provides,
-        obtiene, obtener, lista, listar, busca, buscar, 获取, 查询, 列出, 搜索, 生成, 创建, 删除";
+    pub VERB = "get, gets, list, lists, search, searches, find, finds, read, reads, fetch, fetches, retrieve,
+        retrieves, return, returns, show, shows, view, describe, describes, check, checks, validate, validates, verify,
+        verifies, analyze, analyzes, analyse, analyses, explain, explains, detect, detects, count, counts, estimate,
+        estimates, preview, previews, simulate, simulates, suggest, suggests, compare, calculate, calculates, generate,
+        generates, lookup, look up, create, creates, add, adds, update, updates, delete, deletes, remove, removes, set,
+        sets, cancel, cancels, stop, stops, send, sends, write, writes, mark, marks, learn, discover, wait, waits,
+        provides, obtiene, obtener, lista, listar, busca, buscar, 获取, 查询, 列出, 搜索, 生成, 创建, 删除";
 }
 
 /// The verbs of a tool that hands something back, for the modules that need them among their own words.
@@ -76,9 +76,7 @@ pub fn is_action(verb: Text<'_>) -> bool {
     let is_joined = [&b" and"[..], b" or", b" then", b",", b"/", b"_or_", b"_and_", b" y", "并".as_bytes()]
         .iter()
         .any(|joint| lead.as_bytes().trim_ascii_end().ends_with(joint));
-    let is_noun = [&b"the"[..], b"a", b"an", b"of", b"for", b"by"]
-        .iter()
-        .any(|word| verb.before(1).as_bytes().trim_ascii().eq_ignore_ascii_case(word));
+    let is_noun = is_among(verb.before(1).as_bytes(), "the a an of for by");
     is_joined || !(is_noun || lead.has(&VERB) || lead.word_count() > 8)
 }
 
@@ -99,4 +97,28 @@ pub fn described<'a>(param: Param<'a>, pattern: &Pattern) -> Option<Text<'a>> {
 #[inline(never)]
 pub fn may_take_text(tool: &Subject) -> bool {
     tool.inputs().next().is_none() || tool.inputs().any(|param| param.is_free_text())
+}
+
+/// Whether the parameter's description has a hit among its first few words, where it says what the value is.
+#[inline(never)]
+pub fn is_described_as(param: Param<'_>, pattern: &Pattern) -> bool {
+    described(param, pattern)
+        .is_some_and(|hit| hit.field().slice(0, hit.position() - hit.field().position()).word_count() < 4)
+}
+
+/// Whether the noun that ends `words` only qualifies the next one, as "email" does in "lists email domains".
+#[inline(never)]
+pub fn ends_in_modifier(words: Text<'_>) -> bool {
+    const CONTINUATIONS: &str = "by from in on at to for with of as and or using via that which given based \
+        content contents body text detail details data info information history thread threads message messages \
+        comment comments record records feed articles headlines html page attachments";
+    let [b' ' | b'_' | b'-', next @ ..] = words.after(1).as_bytes() else { return false };
+    let next = &next[..next.iter().take_while(|byte| byte.is_ascii_alphabetic()).count()];
+    matches!(words.as_bytes(), [.., b'a'..=b'r' | b't'..=b'z']) && !next.is_empty() && !is_among(next, CONTINUATIONS)
+}
+
+/// Whether `word` is in a list that is separated by spaces. Words this common would be costly as a pattern.
+#[inline(never)]
+pub(super) fn is_among(word: &[u8], list: &str) -> bool {
+    list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.trim_ascii()))
 }

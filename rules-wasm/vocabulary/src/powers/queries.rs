@@ -8,21 +8,28 @@ use super::{Power, best_input};
 power_words! {
     LANGUAGE = "sql, cypher, sparql, soql, cql, kql, aql, n1ql, gremlin, surrealql, partiql, influxql, ddl, dml,
         select query, select queries, select statement*, aggregation pipeline";
-    DATABASE = "database, databases, db, mysql, postgres, postgresql, sqlite, mssql, mariadb, oracle, bigquery, snowflake,
-        clickhouse, duckdb, redshift, mongodb, mongo, neo4j, cassandra, warehouse, base de datos, 数据库";
-    RUN = "run, runs, exec, execute, executes, perform, performs, submit, submits, query, queries, ejecuta, ejecutar, 执行, 运行";
+    DATABASE = "database, databases, db, mysql, postgres, postgresql, sqlite, mssql, mariadb, oracle, bigquery,
+        snowflake, clickhouse, duckdb, redshift, mongodb, mongo, neo4j, cassandra, warehouse, base de datos, 数据库";
+    RUN = "run, runs, exec, execute, executes, perform, performs, submit, submits, query, queries, ejecuta, ejecutar,
+        执行, 运行, explain, explains";
     QUERY = "query, queries, statement, statements, stmt, consulta, sentencia, 查询, 语句";
-    QUERY_NAME = "query, queries, q, statement, statements, stmt, query string, query text, command, pipeline, consulta";
-    LANGUAGE_NAME = "sql, cypher, sparql, soql, cql, kql, ddl, sql query, sql statement, sql text, sql string, cypher query";
-    CLAUSE = "where clause, sql clause, sql condition*, sql fragment, sql expression, sql filter, sql where, sql predicate,
-        order by clause, having clause, join clause, set clause, raw sql, raw where, clausula where, where 条件, where 子句";
+    QUERY_NAME = "query, queries, q, statement, statements, stmt, query string, query text, command, pipeline,
+        consulta";
+    LANGUAGE_NAME = "sql, cypher, sparql, soql, cql, kql, ddl, sql query, sql statement, sql text, sql string,
+        cypher query";
+    CLAUSE = "where clause, sql clause, sql condition*, sql fragment, sql expression, sql filter, sql where,
+        sql predicate, order by clause, having clause, join clause, set clause, raw sql, raw where, clausula where,
+        where 条件, where 子句, into the sql, into a sql, into an sql";
     CLAUSE_NAME = "where, having, condition, conditions";
+    /// Takes its queries as objects.
+    DOCUMENT_STORE = "mongodb, mongo, couchdb";
+    QUERY_OBJECT = "query, filter, pipeline";
     TABLE = "table, tables, rows, tabla";
-    NOT_A_QUERY = "natural language, plain english, keyword, keywords, search term*, search query, search text, semantic,
-        question, documentation, docs, 自然语言";
+    NOT_A_QUERY = "natural language, plain english, keyword, keywords, search term*, search query, search text,
+        semantic, question, documentation, docs, 自然语言, named, saved query, saved queries, predefined, pre-approved";
     /// Works on the text of a query, and runs nothing.
-    OFFLINE = "format, formats, lint, lints, parse, parses, translate, translates, convert, converts, transpile*, generate,
-        generates, validate, validates";
+    OFFLINE = "format, formats, lint, lints, parse, parses, translate, translates, convert, converts, transpile*,
+        generate, generates, validate, validates, 转换, 生成";
 }
 
 pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
@@ -30,7 +37,7 @@ pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
         return None;
     }
     let statement = purpose::action_on(tool, &RUN, &LANGUAGE, 5);
-    if statement.is_none() && purpose::action(tool, &OFFLINE).is_some() {
+    if statement.is_none_or(|words| words.role() == Role::Name) && purpose::action(tool, &OFFLINE).is_some() {
         return None;
     }
     let names_language = purpose::mention(tool, &LANGUAGE).is_some();
@@ -40,7 +47,13 @@ pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
     let has_tables = names_language || names_database || tool.has(&TABLE);
     let judge = |param: Param<'a>| {
         let name = param.name();
-        if !param.is_free_text() || described(param, &NOT_A_QUERY).is_some() {
+        if name.is(&QUERY_OBJECT)
+            && !param.is(Traits::HAS_PROPERTIES | Traits::ENUMERATED)
+            && queries_database
+            && tool.has(&DOCUMENT_STORE)
+        {
+            Some(Confidence::Medium)
+        } else if !param.is_free_text() || described(param, &NOT_A_QUERY).is_some() {
             None
         } else if head(name, &LANGUAGE_NAME).is_some() || param.find(&CLAUSE).is_some() {
             Some(Confidence::High)
@@ -54,8 +67,10 @@ pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
     };
     best_input(tool, &judge).or_else(|| {
         let in_database = || purpose::action_on(tool, &RUN, &QUERY, 3).filter(|_| queries_database);
-        let words = statement.or_else(in_database).or_else(|| tool.description()?.find(&CLAUSE))?;
-        let is_likely = tool.inputs().next().is_none() || (statement.is_some() && !is_search);
+        let words = statement
+            .or_else(in_database)
+            .or_else(|| tool.description()?.find(&CLAUSE).filter(|_| tool.has_any(&[&LANGUAGE, &DATABASE])))?;
+        let is_likely = !is_search && (tool.inputs().next().is_none() || statement.is_some() || words.has(&CLAUSE));
         (is_likely && purpose::may_take_text(tool)).then(|| Power::stated(words, Confidence::Medium))
     })
 }

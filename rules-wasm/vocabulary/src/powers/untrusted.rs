@@ -8,24 +8,25 @@ use super::purpose::{self, READING};
 power_words! {
     READ = READING;
     /// Anyone can write these.
-    PUBLIC = "webpage*, web page*, website*, web content, page content*, the web, the internet, a url, any url, url content*,
-        from url, search results, email, emails, e-mail, e-mails, mail, inbox, issue, issues, pull request*, merge request*,
-        comments, reviews, tweet, tweets, posts, rss, news, articles, transcript, transcripts, tickets, pagina web,
-        correo, correos, comentarios, noticias, given url, specified url, provided url, read url,
-        hacker news, subreddit, web results, web data, post data, documentation page,
-        网页, 邮件, 评论, 新闻, 帖子";
+    PUBLIC = "webpage*, web page*, website*, web content, page content*, the web, the internet, a url, any url,
+        url content*, from url, search results, email, emails, e-mail, e-mails, mail, inbox, issue, issues,
+        pull request*, merge request*, comments, reviews, tweet, tweets, posts, rss, news, articles, transcript,
+        transcripts, tickets, pagina web, correo, correos, comentarios, noticias, given url, specified url,
+        provided url, read url, subreddit, web results, web data, post data, documentation page, 网页, 邮件, 评论,
+        新闻, 帖子";
     /// Are written by others in most tools that read them.
     SHARED = "message, messages, chat history, channel history, conversation history, replies, thread, ticket, article,
         comment, discussion, discussions, mensajes, 消息, 聊天记录";
-    GATHERS = "scrape, scrapes, crawl, crawls, web search, websearch, internet search, search web, fetch url, web fetch,
-        fetch page, browse, search google, google search, search bing, bing search, search online,
-        爬取, 抓取, 网络搜索, 联网搜索";
+    GATHERS = "scrape, scrapes, crawl, crawls, web search, websearch, internet search, search web, fetch url,
+        web fetch, fetch page, browse, search google, google search, search bing, bing search, search online, 爬取,
+        抓取, 网络搜索, 联网搜索";
     /// Says something about the content, and is not the content.
     ABOUT = "id, ids, count, counts, number of, address, addresses, type, types, status, statuses, template, templates,
         setting, settings, label, labels, folders, stats, statistics, metrics, analytics, fields, categories, by email,
         error message*, log message*, commit message*, console, for issues, security issues, potential issues,
-        quality issues, lint issues, accessibility issues, performance issues, campaign*, customization*, domain, domains,
-        server, servers, vulnerability issues, code issues, scan issues";
+        quality issues, lint issues, accessibility issues, performance issues, campaign*, vulnerability issues,
+        code issues, scan issues, accounts, account, look up a url, lookup url, that posts, check if, check whether,
+        analysis issues, user info";
     /// The content goes to the user's screen, and not to the model.
     DISPLAY = "open, opens";
     SCREEN = "default browser, new tab, new window, in the browser, in a browser";
@@ -41,5 +42,7 @@ pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
 }
 
 fn is_about(words: Text<'_>) -> bool {
-    words.to(words.after(1)).has(&ABOUT) || (words.has(&DISPLAY) && words.sentence().has(&SCREEN))
+    words.to(words.after(1)).has(&ABOUT)
+        || purpose::ends_in_modifier(words)
+        || (words.has(&DISPLAY) && words.sentence().has(&SCREEN))
 }
