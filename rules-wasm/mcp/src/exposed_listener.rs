@@ -83,7 +83,9 @@ fn flag(place: &Json, address: &str, report: &mut Report) -> bool {
 fn is_bind_address(setting: &Setting) -> bool {
     let address = Address::parse(&setting.value);
     let is_everywhere = address.reach() == Reach::AllInterfaces && !matches!(setting.value.as_str(), "0" | "*");
-    if !is_everywhere && !(address.is_numeric() && setting.value.len() > 6) {
+    // A short number is a port or a switch, though a resolver would read it as an address.
+    let is_ip_address = address.is_numeric() && setting.value.len() > 6;
+    if !is_everywhere && !is_ip_address {
         return false;
     }
     let name = host::search(&setting.name);

@@ -30,7 +30,6 @@ pub(crate) static RULE: Rule = Rule {
         says it stores or sends credentials unencrypted is reported too.",
     patterns: &[PATTERNS, tokens::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
-    ..Rule::DEFAULT
 };
 
 patterns! {

@@ -28,7 +28,6 @@ pub(crate) static RULE: Rule = Rule {
         samples have low confidence.",
     patterns: &[tokens::PATTERNS],
     check: Check::Each(check),
-    ..Rule::DEFAULT
 };
 
 fn check(subject: &Subject, report: &mut Report) {
