@@ -56,7 +56,7 @@ patterns! {
     /// Rights that the tool looks at, and does not hold.
     INSPECTS = words(
         "list, lists, find, finds, detect*, check, checks, audit*, whether, if, may, might, users, members, accounts,
-        people, anyone"
+        people, anyone, when"
     );
     SWITCH = words(
         "sudo, use sudo, with sudo, as root, run as root, run as admin, run as administrator, elevated, elevate,

@@ -242,7 +242,7 @@ fn is_stand_in(value: Text<'_>) -> bool {
 
 /// Plain words, such as `password` or `authentication`. Masking those would blank honest prose.
 fn is_guessable(value: Text<'_>) -> bool {
-    value.as_bytes().iter().all(|byte| byte.is_ascii_alphabetic() || b"_-./".contains(byte))
+    value.as_bytes().iter().all(|byte| byte.is_ascii_alphabetic() || b"_-./*".contains(byte))
         && !is_scrambled(value.as_bytes())
 }
 
