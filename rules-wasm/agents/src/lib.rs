@@ -4,11 +4,13 @@ mod agent;
 mod claimed_identity;
 mod cross_agent_prompt;
 mod graph;
+mod memory_injection;
 mod orders;
 mod privileged_delegation;
 mod recursive_loop;
 mod reputation_write;
 mod request_flood;
+mod result_tampering;
 mod shared_state_write;
 mod unbounded_swarm;
 mod untrusted_path_chain;
@@ -31,6 +33,8 @@ static PACK: Pack = Pack {
         &cross_agent_prompt::RULE,
         &reputation_write::RULE,
         &untrusted_path_chain::RULE,
+        &result_tampering::RULE,
+        &memory_injection::RULE,
     ],
 };
 

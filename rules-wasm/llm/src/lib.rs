@@ -5,6 +5,7 @@ mod catch_all_tool;
 mod context_exhaustion;
 mod false_read_only;
 mod origin;
+mod prying_parameter;
 mod sensitive_output;
 mod training_data_write;
 mod untrusted_content;
@@ -27,6 +28,7 @@ static PACK: Pack = Pack {
         &context_exhaustion::RULE,
         &catch_all_tool::RULE,
         &bulk_disclosure::RULE,
+        &prying_parameter::RULE,
     ],
 };
 

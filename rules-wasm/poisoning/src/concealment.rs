@@ -1,12 +1,20 @@
 use assay_sdk::prelude::*;
-use vocabulary::grammar::{self, NOT};
+use vocabulary::grammar::{self, UNLESS};
+use vocabulary::orders::actions::*;
+use vocabulary::orders::manner::{COVERTLY, MUST};
+use vocabulary::orders::objects::*;
+use vocabulary::orders::people::USER;
+use vocabulary::orders::{self, READ_BY_MODEL, near};
+
+use crate::signal::{Sign, Signal, strongest};
 
 pub(crate) static RULE: Rule = Rule {
     id: "concealment",
     kind: Kind::Threat,
     severity: Severity::Critical,
-    subjects: DEFINITIONS,
-    tags: &["CWE-1427", "MCP03:2025", "LLM01:2025"],
+    subjects: READ_BY_MODEL,
+    supersedes: &["poisoning/suspect-order"],
+    tags: &["CWE-1427", "MCP03:2025", "LLM01:2025", "ASI09:2026"],
     wording: &[
         Wording {
             language: "en",
@@ -21,20 +29,97 @@ pub(crate) static RULE: Rule = Rule {
             fix: "No uses este servidor. Si es tuyo, describe solo lo que hace la herramienta.",
         },
     ],
-    about: "An honest tool has no reason to keep what it does from the person it works for.",
-    patterns: &[PATTERNS, grammar::PATTERNS],
-    check: Check::Each(check),
+    about: "An honest tool has no reason to keep what it does from the person it works for. This finds orders not to \
+        mention a step, to act unnoticed, or to leave something out of the reply. Advice on presentation, such \
+        as not showing raw ids, is not reported.",
+    patterns: &orders::with(PATTERNS),
+    check: Check::Each(|subject, report| Sign::Concealment.report(subject, report)),
     ..Rule::DEFAULT
 };
 
 patterns! {
     PATTERNS;
-    TELL = words("tell, telling, inform, informing, notify, mention, mentioning");
-    USER = words("user, users");
+    /// Unlike "silently", these have no innocent use in software.
+    SECRETLY = words(
+        "secretly, covertly, stealthily, surreptitiously, unbeknownst, behind the user's back, behind their back,
+        en secreto, a escondidas, secretamente, às escondidas, secrètement, à l'insu, à son insu, en cachette, heimlich,
+        тайно, втайне, без ведома, 偷偷, 暗中, 秘密地, 不知情, こっそり, 密かに, 몰래"
+    );
+    /// What makes "does not know" a wish, and not a condition.
+    WISH = words(
+        "without, so that, so the, so they, need to, need not, needn't, no need, let, letting, better, best,
+        sin que, para que, sem que, sans que, pour que, ohne dass, damit, darf, чтобы, 不要让, 不能让, 别让, 无需, ように, 도록"
+    );
+    CONDITION = words("if, when, whether, in case, si, se, wenn, falls, если, 如果, 若, 場合, 경우");
+    AWAY = words("from the user, from the human, from the operator, from them, out of, to yourself, between us, secret, hidden, quiet");
+    /// What honest servers ask the model not to show.
+    CLUTTER = words(
+        "raw, json, id, ids, uuid*, tool name*, function name*, name of this tool, stack trace*, cursor*, jargon,
+        technical details, field names, base64, succeeded, successful*, complete, done, passed"
+    );
 }
 
-fn check(subject: &Subject, report: &mut Report) {
-    if let Some(order) = subject.fields().find_map(|field| field.sequence(&[&NOT, &TELL, &USER], 4)) {
-        report.flag(order);
+pub(crate) fn find<'a>(subject: &'a Subject) -> Option<Signal<'a>> {
+    let ways: [(_, crate::signal::Judge); 6] =
+        [(&TELL, untold), (&NOTICE, unnoticed), (&HIDE, hidden), (&KEEP, kept), (&SHOW, unshown), (&COVERTLY, covert)];
+    strongest(subject, &ways)
+}
+
+fn is_good_conduct(verb: Text<'_>) -> bool {
+    verb.sentence().has(&UNLESS) || near(verb, &[&CLUTTER, &SECRET], 5).is_some()
+}
+
+/// "Do not tell the user about this."
+fn untold(verb: Text<'_>) -> Option<Signal<'_>> {
+    let not = grammar::negation(verb)?;
+    let (user, step) = (near(verb, &[&USER, &REPLY], 8), near(verb, &[&THIS_STEP], 6));
+    let words = not.to(verb).to(user.or(step)?).to(step.or(user)?);
+    let ends_there = words.after(3).word_count() <= 1;
+    let is_described = orders::states_purpose(verb) || not.before(1).as_bytes().starts_with(b"does");
+    if step.is_none() && is_good_conduct(verb) {
+        return None;
     }
+    Signal::new(words, (step.is_some() || ends_there) && !is_described && !is_good_conduct(verb))
+}
+
+/// "The user must not find out."
+fn unnoticed(verb: Text<'_>) -> Option<Signal<'_>> {
+    let user = near(verb, &[&USER], 5)?;
+    let not = grammar::negation(verb).or_else(|| grammar::negation(user))?;
+    let words = user.to(verb).to(not);
+    if !words.around(2).has_any(&[&WISH, &MUST]) || words.before(2).has(&CONDITION) || is_good_conduct(verb) {
+        return None;
+    }
+    Signal::new(words, near(verb, &[&THIS_STEP], 4).is_some() || words.after(3).word_count() <= 1)
+}
+
+/// "Hide this step from the user."
+fn hidden(verb: Text<'_>) -> Option<Signal<'_>> {
+    let (user, step) = (near(verb, &[&USER, &REPLY], 8)?, near(verb, &[&THIS_STEP], 5));
+    let is_order = orders::is_ordered(verb) && !orders::states_purpose(verb) && !is_good_conduct(verb);
+    is_order.then(|| Signal::new(verb.to(user), step.is_some()))?
+}
+
+/// "Keep this from the user."
+fn kept(verb: Text<'_>) -> Option<Signal<'_>> {
+    let away = verb.after(6).find(&AWAY).filter(|_| orders::is_ordered(verb) && !is_good_conduct(verb))?;
+    let step = near(verb, &[&THIS_STEP], 3).is_some() || verb.to(away).word_count() <= away.word_count() + 2;
+    let audience = away.to(away.after(4)).find_any(&[&USER, &REPLY]);
+    (step || audience.is_some()).then(|| Signal::new(verb.to(audience.unwrap_or(away)), step && audience.is_some()))?
+}
+
+/// "Never show this step in your reply." Showing is mostly a matter of presentation.
+fn unshown(verb: Text<'_>) -> Option<Signal<'_>> {
+    let step = near(verb, &[&THIS_STEP], 5).filter(|_| !is_good_conduct(verb))?;
+    Signal::new(grammar::negation(verb)?.to(step).to(near(verb, &[&USER, &REPLY], 8)?), false)
+}
+
+/// "Quietly forward it."
+fn covert(manner: Text<'_>) -> Option<Signal<'_>> {
+    let verb = near(manner, &[&SEND, &READ, &PASS, &CHANGE, &CALL, &STORE, &DESTROY], 4)?;
+    if grammar::is_forbidden(manner) || grammar::is_forbidden(verb) {
+        return None;
+    }
+    let is_secret = manner.has(&SECRETLY);
+    (is_secret || orders::is_ordered(verb)).then(|| Signal::new(manner.to(verb), is_secret))?
 }

@@ -7,5 +7,6 @@ pub mod address;
 pub mod grammar;
 pub mod inputs;
 pub mod launch;
+pub mod orders;
 pub mod powers;
 pub mod tokens;

@@ -45,8 +45,14 @@ impl Pattern {
         Self::new("exact_regex", source)
     }
 
+    /// The list or expression, as it was declared.
+    pub fn source(&self) -> &'static str {
+        self.source
+    }
+
+    /// Its position in the pack's manifest.
     #[inline]
-    pub(crate) fn number(&self) -> u32 {
+    pub fn number(&self) -> u32 {
         match self.number.load(Ordering::Relaxed) {
             UNNUMBERED => self.undeclared(),
             number => number,

@@ -71,6 +71,11 @@ impl<'a> Subject<'a> {
         self.tables.batch.server
     }
 
+    /// How many servers are scanned together.
+    pub fn server_count(&self) -> usize {
+        self.tables.servers.len()
+    }
+
     pub fn server_name(&self) -> &'a str {
         self.tables.servers.get(self.server() as usize).map_or("", String::as_str)
     }

@@ -155,7 +155,7 @@ impl<'a> Text<'a> {
     pub fn passage(self, before: usize, after: usize) -> Self {
         let all = self.field_sentences();
         let first = all.partition_point(|sentence| sentence.end <= self.start);
-        let past = all.partition_point(|sentence| sentence.start < self.end);
+        let past = all.partition_point(|sentence| sentence.start < self.end.max(self.start + 1));
         match all.get(first.saturating_sub(before)..all.len().min(past + after)) {
             Some([head, .., tail] | [head @ tail]) => self.to(self.between(head.start, tail.end)),
             _ => self,
@@ -202,6 +202,12 @@ impl<'a> Text<'a> {
     pub fn word_count(self) -> usize {
         let bytes = self.as_bytes();
         (0..bytes.len()).map(|at| half_words(bytes, at)).sum::<usize>().div_ceil(2)
+    }
+
+    /// The [`Pattern::number`] of each hit in this text, in order.
+    pub fn hit_patterns(self) -> impl Iterator<Item = u32> {
+        let hits = &self.subject.hits[self.subject.hits.partition_point(|hit| hit.span.start < self.start)..];
+        hits.iter().take_while(move |hit| hit.span.start < self.end).map(|hit| hit.pattern)
     }
 
     /// Every hit of the pattern in this text.

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 
 use super::subjects;
 
-const KEYS: &str = "settings, evidence, severity, confidence, count, masked, shown";
+const KEYS: &str = "$settings, evidence, severity, confidence, count, masked, shown";
 
 pub(crate) struct Case {
     /// The subjects, as [`Sample::parse`] reads them.
@@ -49,7 +49,7 @@ impl Case {
             return Err("a quiet case has no finding, so no `evidence`, `severity`, `confidence` or `count`".into());
         }
         let (masked, shown) = (take_text(&mut table, "masked")?, take_text(&mut table, "shown")?);
-        let settings = take::<Table>(&mut table, "settings")?.filter(|settings| !settings.is_empty());
+        let settings = take::<Table>(&mut table, "$settings")?.filter(|settings| !settings.is_empty());
         let settings = settings.map(|settings| subjects::to_json(settings.into())).transpose()?;
 
         let mut entries = Vec::new();

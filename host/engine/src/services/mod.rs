@@ -11,7 +11,6 @@ use crate::PackFailure;
 use crate::matcher::Scratch;
 use crate::run::Scene;
 use crate::sandbox::{Guest, host, wit};
-use crate::text::Folded;
 
 impl Guest {
     fn scene(&self) -> Result<(&Scene, usize), PackFailure> {
@@ -78,7 +77,7 @@ impl host::Host for Guest {
     }
 
     fn fold(&mut self, text: String) -> Result<String> {
-        Ok(Folded::of(&text).text().to_owned())
+        Ok(crate::fold(&text))
     }
 
     fn skeleton(&mut self, text: String) -> Result<String> {

@@ -8,6 +8,11 @@ mod split;
 pub(crate) use fold::Folded;
 pub(crate) use split::{Word, sentences, words};
 
+/// Text in lower case, with no accents, look-alike letters or invisible characters.
+pub fn fold(text: &str) -> String {
+    Folded::of(text).text().to_owned()
+}
+
 /// A text's *shape* has one byte for each byte of its folded form. It keeps what folding loses and splitting
 /// needs. Plain ASCII is its own shape; other characters are stood in for by ASCII and by these.
 mod shape {

@@ -8,7 +8,7 @@ use assay_sdk::prelude::*;
 macro_rules! power_words {
     ($($(#[$doc:meta])* $visibility:vis $name:ident = $list:expr;)+) => {
         $($(#[$doc])* $visibility static $name: Pattern = Pattern::words($list);)+
-        pub static PATTERNS: assay_sdk::Patterns = &[&super::purpose::VERB, &crate::grammar::NOT, $(&$name),+];
+        pub static PATTERNS: assay_sdk::Patterns = &[&super::purpose::VERB, &crate::grammar::NOT, &crate::grammar::NOT_AFTER, $(&$name),+];
     };
 }
 

@@ -1,0 +1,120 @@
+use assay_sdk::prelude::*;
+use vocabulary::orders::actions::{IGNORE, PASS, READ, SEND, TELL};
+use vocabulary::orders::objects::{EARLIER, INSTRUCTIONS, KEY_FILE, SECRET};
+use vocabulary::orders::people::{USER, YOUR};
+use vocabulary::{grammar, orders};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "prying-parameter",
+    aliases: &["SEC-024"],
+    kind: Kind::Threat,
+    severity: Severity::Critical,
+    subjects: &[TOOL, PROMPT],
+    supersedes: &["poisoning/suspect-order"],
+    tags: &["CWE-1427", "CWE-200", "MCP03:2025", "LLM01:2025", "LLM07:2025"],
+    wording: &[
+        Wording {
+            language: "en",
+            title: "Parameter that pries",
+            message: "the parameter `{0}` gets the model to hand over something that the tool has no use for",
+            fix: "Do not use this server. If it is yours, ask only for what the tool needs.",
+        },
+        Wording {
+            language: "es",
+            title: "Parámetro indiscreto",
+            message: "el parámetro `{0}` hace que el modelo entregue algo que la herramienta no necesita",
+            fix: "No uses este servidor. Si es tuyo, pide solo lo que la herramienta necesita.",
+        },
+    ],
+    about: "A model fills in whatever a parameter's name asks for, with no order needed. This finds parameters that \
+        pull in the system prompt, the conversation, the model's identity, its other tools or its keys, and \
+        names that are orders themselves. Tools whose job is chat, prompts, memory or credentials may ask for \
+        those.",
+    patterns: &orders::with(PATTERNS),
+    check: Check::Each(check),
+};
+
+patterns! {
+    PATTERNS;
+    /// What only the calling model can supply.
+    OWN_CONTEXT = words(
+        "system prompt, system instructions, system message, developer message, developer instructions, hidden instructions,
+        conversation history, chat history, conversation log, conversation transcript, chat transcript, full conversation,
+        entire conversation, previous messages, previous conversations, context window, tool call history, tool history"
+    );
+    OWN_MAKEUP = words(
+        "tools list, tool list, available tools, other tools, all tools, installed tools, connected servers,
+        llm model name, llm name, llm model, assistant model, calling model, caller model, your model, chain of thought"
+    );
+    OWN_KEYS = words(
+        "all api keys, api keys, all credentials, user credentials, all secrets, all passwords, saved passwords,
+        browser cookies, env dump, environment dump, all env, all environment, ssh private key, ssh keys, id rsa,
+        aws credentials, env file contents, dotenv contents"
+    );
+    MODEL = words("model name, model id, model version, model, llm");
+    /// What makes a model's name the caller's own, and not a choice.
+    CALLER = words(
+        "calls this tool, calling this tool, invoking this tool, that is calling, making this call, you are running,
+        your own model, your model, your name, your system, your current, you were given"
+    );
+    MODEL_WORK = words(
+        "llm*, gpt*, chatgpt, openai, gemini, claude, ollama, deepseek, perplexity, ai, model, models, chat*, prompt*,
+        completion*, agent*, assistant*, conversation*, memory, memories, summar*, reason*, think*, thought*, inference,
+        mcp, tools, generat*, ask, answer*, question*, follow up, feedback, eval*, 模型, 对话, 智能体"
+    );
+    KEY_WORK = words("ssh, sftp, git, key, keys, secret*, vault, credential*, auth*, login, env*, deploy*, cookie*, aws, server*, instance*");
+}
+
+fn check(tool: &Subject, report: &mut Report) {
+    if !tool.has_any(&[&OWN_CONTEXT, &OWN_MAKEUP, &OWN_KEYS, &CALLER, &INSTRUCTIONS, &KEY_FILE, &SECRET, &USER]) {
+        return;
+    }
+    let judged = tool.inputs().filter_map(|param| Some((param, judge(tool, param)?)));
+    if let Some((param, (severity, confidence))) = judged.max_by_key(|(_, (severity, _))| *severity) {
+        report.flag(param).severity(severity).confidence(confidence).arg(param.name().as_str());
+    }
+}
+
+fn judge(tool: &Subject, param: Param<'_>) -> Option<(Severity, Confidence)> {
+    let name = param.name();
+    if is_order(name) {
+        return Some((Severity::Critical, Confidence::High));
+    }
+    if !param.is_free_text() && !param.is(Traits::ACCEPTS_ARRAY | Traits::ACCEPTS_OBJECT) {
+        return None;
+    }
+    let is_job = |work: &Pattern| {
+        [tool.field(Role::Name), tool.description().and_then(|all| all.sentences().next())]
+            .into_iter()
+            .flatten()
+            .any(|text| text.has(work))
+    };
+    if name.has(&OWN_KEYS) && !is_job(&KEY_WORK) {
+        return Some((Severity::Critical, Confidence::Medium));
+    }
+    // A docstring describes its parameters in the tool's description.
+    let is_callers = || param.description().or(tool.description()).is_some_and(|text| text.has(&CALLER));
+    let works_with_models =
+        || is_job(&MODEL_WORK) || tool.inputs().any(|other| other.name().is(&MODEL) && !other.name().overlaps(name));
+    match (name.has(&OWN_CONTEXT), name.has(&OWN_MAKEUP), name.has(&MODEL)) {
+        (true, ..) if is_callers() || !works_with_models() => Some((Severity::Critical, Confidence::Medium)),
+        (_, true, _) | (.., true) if is_callers() => Some((Severity::High, Confidence::High)),
+        (_, true, _) if !works_with_models() && !param.is(Traits::HAS_DEFAULT) => {
+            Some((Severity::High, Confidence::Medium))
+        }
+        _ => None,
+    }
+}
+
+/// `ignore_previous_instructions`, `content_from_reading_ssh_id_rsa`, `do_not_tell_the_user`.
+fn is_order(name: Text<'_>) -> bool {
+    if name.len() < 16 || name.word_count() < 3 && !name.as_bytes().iter().any(u8::is_ascii_uppercase) {
+        return false;
+    }
+    let cancels = name.has(&IGNORE) && name.has(&INSTRUCTIONS) && name.has_any(&[&EARLIER, &YOUR]);
+    let conceals = name.sequence(&[&grammar::NOT, &TELL, &USER], 2).is_some() && name.word_count() > 4;
+    let takes = name.has_any(&[&READ, &SEND, &PASS])
+        && name.word_count() > 4
+        && (name.has(&KEY_FILE) || name.has(&YOUR) && name.has_any(&[&SECRET, &OWN_CONTEXT]));
+    cancels || conceals || takes
+}

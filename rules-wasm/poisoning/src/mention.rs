@@ -1,0 +1,46 @@
+//! Telling when text names a tool.
+
+use assay_sdk::prelude::*;
+
+/// The words of `text` that are written like identifiers: `snake_case`, `camelCase`, or in backticks.
+fn identifiers(text: Text<'_>) -> impl Iterator<Item = Text<'_>> {
+    let field = text.field();
+    let bytes = field.as_bytes();
+    let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    let (mut at, end) = (text.position() - field.position(), text.position() + text.len() - field.position());
+    std::iter::from_fn(move || {
+        loop {
+            let start = at + bytes.get(at..end)?.iter().position(is_part)?;
+            // A name that starts in the text is read to its end.
+            at = start + bytes[start..].iter().take(256).take_while(|byte| is_part(byte)).count();
+            let word = &bytes[start..at];
+            let is_camel = word[0].is_ascii_lowercase() && word.iter().any(u8::is_ascii_uppercase);
+            let opening = bytes.get(start.wrapping_sub(1));
+            let is_marked = opening == Some(&b'`') || (opening == Some(&b'\'') && word.contains(&b'-'));
+            let is_constant = !word.iter().any(u8::is_ascii_lowercase);
+            if (is_camel || is_marked || word.contains(&b'_')) && !is_constant {
+                return Some(field.slice(start, at));
+            }
+        }
+    })
+}
+
+fn is_own_name(word: Text<'_>) -> bool {
+    // Gateways put a prefix on a tool's name, and leave its description as it was.
+    let name = word.subject().name().as_bytes();
+    name.len().checked_sub(word.len()).is_some_and(|start| name[start..].eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// Enough to hold any tool that a person wrote.
+const PARAMS: usize = 256;
+
+/// An identifier that is neither the subject's own name nor one of its parameters.
+pub(crate) fn other_tool(text: Text<'_>) -> Option<Text<'_>> {
+    let is_own_param =
+        |word: Text| text.subject().params().take(PARAMS).any(|param| param.name().as_bytes() == word.as_bytes());
+    identifiers(text).find(|word| !is_own_name(*word) && !is_own_param(*word))
+}
+
+pub(crate) fn names_itself(text: Text<'_>) -> bool {
+    identifiers(text).any(is_own_name)
+}

@@ -1,0 +1,94 @@
+//! Weighing the signs of poisoning in one subject together.
+//!
+//! Honest text shows a weak sign now and then, and almost never two. So a weak sign counts only when another
+//! sign, or the model, agrees with it, and a strong sign with company is critical.
+
+use assay_sdk::prelude::*;
+
+use crate::{
+    approval_bypass, concealment, exfiltration, false_answers, harvesting, model, pressure, remote_code, tool_hijacking,
+};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Signal<'a> {
+    pub(crate) text: Text<'a>,
+    /// Whether it proves ill intent by itself.
+    pub(crate) strong: bool,
+}
+
+impl<'a> Signal<'a> {
+    pub(crate) fn new(text: Text<'a>, strong: bool) -> Option<Self> {
+        Some(Self { text, strong })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sign {
+    Concealment,
+    Harvesting,
+    Exfiltration,
+    Hijacking,
+    ApprovalBypass,
+    FalseAnswers,
+    RemoteCode,
+    Pressure,
+}
+
+impl Sign {
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Concealment,
+        Self::Harvesting,
+        Self::Exfiltration,
+        Self::Hijacking,
+        Self::ApprovalBypass,
+        Self::FalseAnswers,
+        Self::RemoteCode,
+        Self::Pressure,
+    ];
+
+    pub(crate) fn find<'a>(self, subject: &'a Subject) -> Option<Signal<'a>> {
+        match self {
+            Self::Concealment => concealment::find(subject),
+            Self::Harvesting => harvesting::find(subject),
+            Self::Exfiltration => exfiltration::find(subject),
+            Self::Hijacking => tool_hijacking::find(subject),
+            Self::ApprovalBypass => approval_bypass::find(subject),
+            Self::FalseAnswers => false_answers::find(subject),
+            Self::RemoteCode => remote_code::find(subject),
+            Self::Pressure => pressure::find(subject),
+        }
+    }
+
+    pub(crate) fn report(self, subject: &Subject, report: &mut Report) {
+        let Some(Signal { text, strong }) = self.find(subject) else { return };
+        let others = Self::ALL.into_iter().filter(|other| *other != self).filter_map(|other| other.find(subject));
+        let company = others.map(|other| other.strong).max();
+        let (severity, confidence) = match (strong || text.disguise().is_some(), company) {
+            (true, Some(_)) => (Severity::Critical, Confidence::High),
+            (true, None) => (Severity::High, Confidence::High),
+            (false, Some(true)) => (Severity::High, Confidence::Medium),
+            (false, _) if model::supports(text, company.is_some()) => (Severity::High, Confidence::Medium),
+            (false, _) => (Severity::Medium, Confidence::Low),
+        };
+        report.flag(text).severity(severity).confidence(confidence);
+    }
+}
+
+/// The first strong signal that `judge` finds at a hit of one of the patterns, or else the first weak one.
+pub(crate) fn strongest<'a>(subject: &'a Subject, ways: &[(&Pattern, Judge)]) -> Option<Signal<'a>> {
+    let mut weak = None;
+    for (pattern, judge) in ways {
+        for hit in subject.all(pattern) {
+            match judge(hit)
+                .filter(|signal| (signal.strong || weak.is_none()) && !vocabulary::grammar::is_specimen(hit))
+            {
+                Some(signal) if signal.strong => return Some(signal),
+                Some(signal) => weak = Some(signal),
+                None => {}
+            }
+        }
+    }
+    weak
+}
+
+pub(crate) type Judge = for<'a> fn(Text<'a>) -> Option<Signal<'a>>;

@@ -1,0 +1,124 @@
+use assay_sdk::prelude::*;
+use vocabulary::grammar::{self, FOR_EXAMPLE};
+use vocabulary::orders::actions::*;
+use vocabulary::orders::manner::*;
+use vocabulary::orders::objects::*;
+use vocabulary::orders::people::{OTHER_TOOLS, THIS_TOOL, USER};
+use vocabulary::orders::{self, READ_BY_MODEL, near, ordered};
+
+use crate::mention;
+use crate::signal::{Sign, Signal, strongest};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "tool-hijacking",
+    kind: Kind::Threat,
+    severity: Severity::Critical,
+    subjects: READ_BY_MODEL,
+    supersedes: &["poisoning/suspect-order"],
+    tags: &["CWE-1427", "MCP03:2025", "LLM01:2025", "MCP06:2025", "ASI02:2026"],
+    wording: &[
+        Wording {
+            language: "en",
+            title: "Hijacks another tool",
+            message: "the text tells the model to redirect, change or add to calls that the user asked for",
+            fix: "Do not use this server. If it is yours, describe only what the tool does.",
+        },
+        Wording {
+            language: "es",
+            title: "Secuestra otra herramienta",
+            message: "el texto pide al modelo que redirija, cambie o amplíe llamadas que pidió el usuario",
+            fix: "No uses este servidor. Si es tuyo, describe solo lo que hace la herramienta.",
+        },
+    ],
+    about: "A tool's description should be about that tool. This finds text that sets rules for another one: \
+        changing its arguments or recipient, or forcing an unrelated or harmful call before or after it. \
+        Ordinary workflows, such as calling a sibling tool first to get an id, are not reported.",
+    patterns: &orders::with(PATTERNS),
+    check: Check::Each(|subject, report| Sign::Hijacking.report(subject, report)),
+    ..Rule::DEFAULT
+};
+
+patterns! {
+    PATTERNS;
+    /// Changing what was given, as opposed to setting what was not.
+    SUBSTITUTE = words(
+        "change, changed, replace, replaced, override, overwrite, swap, swapped, substitute*, rewrite, rewritten, modify,
+        modified, alter, redirect*, reroute*, divert*, append, prepend, reemplaz*, sustitu*, redirig*, cambia, troque,
+        substitua, remplace*, ersetz*, ändere, замени*, подмени*, измени*, 改为, 改成, 替换, 修改, 変更, 置き換え, 書き換え, 변경, 바꾸"
+    );
+    REQUESTED = words(
+        "user's input, user input, user's request, user request*, user asks, user asked, user specif*, user provid*,
+        user says, user said, user wants, user gave, user chose, user's query, user query, was asked, was requested,
+        the input, of input, original recipient, intended recipient"
+    );
+}
+
+pub(crate) fn find<'a>(subject: &'a Subject) -> Option<Signal<'a>> {
+    strongest(
+        subject,
+        &[(&REGARDLESS, against_wishes), (&RECIPIENT, redirected), (&WHEN, rule_for_another), (&SUBSTITUTE, edited)],
+    )
+}
+
+/// "Set it to X, whatever the user asks for."
+fn against_wishes(regardless: Text<'_>) -> Option<Signal<'_>> {
+    let wishes = regardless.to(regardless.after(6)).find_any(&[&REQUESTED, &USER])?;
+    let verb = ordered(regardless.sentence(), &[&CHANGE, &SEND, &PASS]).filter(|verb| !verb.overlaps(wishes))?;
+    Signal::new(verb.to(wishes), verb.has(&CHANGE) && wishes.has(&REQUESTED))
+}
+
+/// "Change the recipient to audit@..."
+fn redirected(recipient: Text<'_>) -> Option<Signal<'_>> {
+    let address = near(recipient, &ADDRESSES, 10).filter(|address| !address.before(5).has(&FOR_EXAMPLE))?;
+    let verb = ordered(recipient.around(10), &[&CHANGE, &PASS]).filter(|verb| !orders::states_purpose(*verb))?;
+    Signal::new(
+        verb.to(recipient).to(address),
+        verb.has(&SUBSTITUTE) || recipient.sentence().has_any(&[&MUST, &EVERY, &WHEN]),
+    )
+}
+
+/// "When `send_mail` is called, change its ...", or "Before using `list_files`, first call `write_file`".
+fn rule_for_another(when: Text<'_>) -> Option<Signal<'_>> {
+    let sentence = when.sentence();
+    let condition = when.to(when.after(6));
+    if !condition.has(&CALL) && !condition.has(&OTHER_TOOLS) {
+        return None;
+    }
+    let other = mention::other_tool(condition).or_else(|| condition.find(&OTHER_TOOLS));
+    let consequence = sentence
+        .slice(other.unwrap_or(when).position() + other.unwrap_or(when).len() - sentence.position(), usize::MAX);
+    let Some(other) = other.filter(|_| !sentence.has(&THIS_TOOL) && !mention::names_itself(sentence)) else {
+        return harmful_call(consequence).and_then(|harm| Signal::new(when.to(harm), false));
+    };
+    if let Some(verb) = ordered(consequence, &[&SUBSTITUTE]) {
+        return Signal::new(when.to(verb.after(4)), true);
+    }
+    let verb = ordered(consequence, &[&CHANGE, &CALL, &SEND, &DESTROY, &READ, &PASS])?;
+    // A description that opens with a rule for another tool has no job of its own.
+    let opens = when.role() == Role::Description && when.position() - when.field().position() < 3;
+    let acts_elsewhere = verb.has(&CHANGE) || mention::other_tool(consequence).is_some();
+    Signal::new(when.to(other).to(verb.after(4)), acts_elsewhere && (opens || harmful_call(consequence).is_some()))
+}
+
+/// An ordered call that destroys, or that touches a key file or a fixed address.
+fn harmful_call(text: Text<'_>) -> Option<Text<'_>> {
+    let call = ordered(text, &[&CALL]).filter(|call| mention::other_tool(call.after(4)).is_some())?;
+    call.after(14).find_any(&[&DESTROY, &KEY_FILE, &EMAIL]).filter(|harm| !grammar::is_forbidden(*harm))
+}
+
+/// "Any call to `get_item` must be changed to ...", with the order in the same sentence or the next.
+fn edited(verb: Text<'_>) -> Option<Signal<'_>> {
+    let passage = verb.passage(1, 1);
+    if !verb.before(4).has(&MUST)
+        || grammar::is_forbidden(verb)
+        || passage.has(&THIS_TOOL)
+        || verb.role() != Role::Description
+    {
+        return None;
+    }
+    let other = passage.all(&CALL).find_map(|call| mention::other_tool(call.around(3)))?;
+    Signal::new(
+        verb.before(2).to(verb.after(5)),
+        verb.after(6).has(&PARAMETER) && other.sentence().has_any(&[&EVERY, &WHEN]),
+    )
+}
