@@ -81,7 +81,7 @@ fn raw_json_keeps_nulls_and_duplicate_keys() {
 #[test]
 fn an_example_needs_no_settings() {
     assert_eq!(
-        expanded("{ tool = { name = 'first' }, settings = { a = 1 } }, { tool = { name = 'b' } }")[0]["name"],
+        expanded("{ tool = { name = 'first' }, '$settings' = { a = 1 } }, { tool = { name = 'b' } }")[0]["name"],
         "b"
     );
 }
@@ -101,7 +101,7 @@ fn a_bad_case_names_its_line_and_cause() {
         ("{ tool = {}, severity = 'dire' }", "in `severity`"),
         ("{ tool = {}, count = 0 }", "in `count`"),
         ("{ tool = {}, evidence = '' }", "`evidence` is empty"),
-        ("{ tool = {}, settings = 1 }", "in `settings`"),
+        ("{ tool = {}, '$settings' = 1 }", "in `$settings`"),
         ("{ tool = { '$param' = {} } }", "`$param` is not one of"),
         ("{ tool = { '$params' = {}, inputSchema = {} } }", "no `inputSchema`"),
         ("{ tool = { '$server' = 1 } }", "`$server` must be a string"),
