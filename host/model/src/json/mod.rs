@@ -4,7 +4,9 @@
 //! client accepts, and forgets where a string stood. Each of those hides text from a scanner. A [`Document`]
 //! keeps its source and a flat list of nodes in source order, so it loses nothing and allocates once.
 
+mod memo;
 mod parse;
+mod pointer;
 mod position;
 mod string;
 mod value;
@@ -17,6 +19,7 @@ pub use position::Position;
 pub use value::{Type, Value};
 
 use crate::Location;
+use memo::Memo;
 
 /// A value's place in its document. Ids ascend in source order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,18 +44,31 @@ pub struct Document {
     nodes: Vec<Node>,
     file: Option<Arc<str>>,
     positions: OnceLock<position::Index>,
+    items: Memo<Vec<u32>>,
+    members: Memo<pointer::Members>,
+    marks: Memo<Vec<string::Mark>>,
 }
 
 impl Document {
     pub fn parse(text: String, syntax: Syntax) -> Result<Self, ParseError> {
-        let nodes = parse::parse(&text, syntax, false)?;
-        Ok(Self { text, nodes, file: None, positions: OnceLock::new() })
+        Self::read(text, syntax, false)
     }
 
     /// One or more values in a row, as in JSON Lines. [`Self::roots`] gives them all.
     pub fn parse_sequence(text: String, syntax: Syntax) -> Result<Self, ParseError> {
-        let nodes = parse::parse(&text, syntax, true)?;
-        Ok(Self { text, nodes, file: None, positions: OnceLock::new() })
+        Self::read(text, syntax, true)
+    }
+
+    fn read(text: String, syntax: Syntax, many: bool) -> Result<Self, ParseError> {
+        Ok(Self {
+            nodes: parse::parse(&text, syntax, many)?,
+            text,
+            file: None,
+            positions: OnceLock::new(),
+            items: Memo::default(),
+            members: Memo::default(),
+            marks: Memo::default(),
+        })
     }
 
     /// A document that the host itself composed.

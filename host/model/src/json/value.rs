@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Document, Node, NodeId, string};
+use super::string::{self, Mark, STRIDE};
+use super::{Document, Node, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -38,12 +39,12 @@ pub struct Value<'a> {
 
 impl<'a> Value<'a> {
     #[inline]
-    fn node(self) -> &'a Node {
+    pub(super) fn node(self) -> &'a Node {
         &self.document.nodes[self.index as usize]
     }
 
     #[inline]
-    fn at(self, index: u32) -> Self {
+    pub(super) fn at(self, index: u32) -> Self {
         Self { index, ..self }
     }
 
@@ -83,11 +84,7 @@ impl<'a> Value<'a> {
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         match self.node() {
             Node { kind: Type::String, escaped: false, .. } => Some(Cow::Borrowed(self.literal())),
-            Node { kind: Type::String, .. } => {
-                let mut text = String::with_capacity(self.range().len());
-                string::unescape(self.literal(), &mut text);
-                Some(Cow::Owned(text))
-            }
+            Node { kind: Type::String, .. } => Some(Cow::Owned(string::unescape(self.literal()))),
             _ => None,
         }
     }
@@ -98,10 +95,25 @@ impl<'a> Value<'a> {
         self.as_str().unwrap_or_else(|| Cow::Borrowed(self.source()))
     }
 
+    /// At least the first `bytes` of [`Self::text`], without reading the rest.
+    pub fn text_head(self, bytes: usize) -> Cow<'a, str> {
+        let head = |text: &'a str, end: usize| &text[..text.ceil_char_boundary(end)];
+        match self.node() {
+            Node { escaped: true, .. } => {
+                string::unescape(head(self.literal(), Mark::default().advance(self.literal(), bytes).at)).into()
+            }
+            Node { kind: Type::String, .. } => head(self.literal(), bytes).into(),
+            _ => head(self.source(), bytes).into(),
+        }
+    }
+
     /// Whether this is the string `text`.
     #[inline]
     pub fn is(self, text: &str) -> bool {
-        self.as_str().is_some_and(|own| own == text)
+        match self.node() {
+            Node { escaped: true, .. } => self.text_head(text.len() + 1) == text,
+            node => node.kind == Type::String && self.literal() == text,
+        }
     }
 
     pub fn as_bool(self) -> Option<bool> {
@@ -114,10 +126,16 @@ impl<'a> Value<'a> {
 
     /// Where in the document the byte at `offset` of [`Self::text`] is written.
     pub fn source_offset(self, offset: usize) -> usize {
-        match self.kind() {
-            Type::String => self.range().start + 1 + string::source_offset(self.literal(), offset),
-            _ => self.range().start + offset,
+        let start = self.range().start + usize::from(self.kind() == Type::String);
+        if !self.node().escaped {
+            return start + offset;
         }
+        let mut mark = Mark::default();
+        if offset >= STRIDE {
+            let marks = self.document.marks.of(self.index, || string::marks(self.literal()));
+            mark = marks[(offset / STRIDE).min(marks.len() - 1)];
+        }
+        start + mark.advance(self.literal(), offset % STRIDE).at
     }
 
     /// An array's items. Any other value has none.
@@ -153,45 +171,6 @@ impl<'a> Value<'a> {
     #[inline]
     pub fn get(self, key: &str) -> Option<Self> {
         self.get_all(key).last()
-    }
-
-    /// Follows a JSON Pointer (RFC 6901).
-    pub fn lookup(self, pointer: &str) -> Option<Self> {
-        if pointer.is_empty() {
-            return Some(self);
-        }
-        pointer.strip_prefix('/')?.split('/').try_fold(self, |value, step| match value.kind() {
-            Type::Array => value.items().nth(step.parse().ok()?),
-            _ if step.contains('~') => value.get(&step.replace("~1", "/").replace("~0", "~")),
-            _ => value.get(step),
-        })
-    }
-
-    /// The JSON Pointer from `ancestor` to this value. A key has the pointer of its value.
-    pub fn pointer_from(self, ancestor: NodeId) -> String {
-        let mut pointer = String::new();
-        self.at(self.index + u32::from(self.node().is_key)).write_pointer(ancestor, &mut pointer);
-        pointer
-    }
-
-    fn write_pointer(self, ancestor: NodeId, pointer: &mut String) {
-        if self.id() <= ancestor {
-            return;
-        }
-        let parent = self.at(self.node().parent);
-        parent.write_pointer(ancestor, pointer);
-        pointer.push('/');
-        if parent.kind() == Type::Array {
-            pointer.push_str(&parent.items().take_while(|item| item.index != self.index).count().to_string());
-            return;
-        }
-        for character in self.at(self.index - 1).text().chars() {
-            match character {
-                '~' => pointer.push_str("~0"),
-                '/' => pointer.push_str("~1"),
-                _ => pointer.push(character),
-            }
-        }
     }
 }
 
