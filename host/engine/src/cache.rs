@@ -16,6 +16,7 @@ use tempfile::NamedTempFile;
 
 const FORMAT: &[u8] = b"mcp-assay compile cache 1";
 const KEY_FILE: &str = "key";
+const UNFINISHED: &str = "unfinished-";
 const KEY_BYTES: usize = 32;
 const MAC_BYTES: usize = 32;
 /// Entries older than this are deleted when another is written, so those of past releases do not pile up.
@@ -60,7 +61,9 @@ impl CacheFolder {
         for entry in fs::read_dir(&self.path)? {
             let entry = entry?;
             let is_old = entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > LIFETIME);
-            if is_old && entry.file_name() != KEY_FILE {
+            // The folder is the caller's choice, and may hold other things.
+            let is_ours = |name: &str| name.starts_with(UNFINISHED) || hex::decode_to_slice(name, &mut [0; 32]).is_ok();
+            if is_old && entry.file_name().to_str().is_some_and(is_ours) {
                 fs::remove_file(entry.path())?;
             }
         }
@@ -69,7 +72,7 @@ impl CacheFolder {
 }
 
 fn temporary(folder: &Path, parts: &[&[u8]]) -> io::Result<NamedTempFile> {
-    let mut file = NamedTempFile::new_in(folder)?;
+    let mut file = NamedTempFile::with_prefix_in(UNFINISHED, folder)?;
     parts.iter().try_for_each(|part| file.write_all(part))?;
     Ok(file)
 }

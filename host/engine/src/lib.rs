@@ -18,7 +18,9 @@ mod resolve;
 mod ruleset;
 mod run;
 mod sandbox;
+mod secrets;
 mod services;
+mod settings;
 mod text;
 
 pub use cache::CacheFolder;
@@ -30,4 +32,5 @@ pub use preview::Preview;
 pub use resolve::Detection;
 pub use ruleset::{ActivePack, Input, Outcome, Ruleset};
 pub use sandbox::Engine;
+pub use settings::{SettingsError, checked_settings, with_defaults};
 pub use text::fold;

@@ -9,13 +9,13 @@ pub struct Preview(Matcher);
 
 impl Preview {
     pub fn new(manifest: &Manifest) -> Self {
-        Self(Matcher::new(&[(manifest, None)]))
+        Self(Matcher::new(&[(manifest, None)], &Limits::default()))
     }
 
     /// Each sentence, with the pattern of each hit in it, by position in the manifest.
     pub fn sentences<'a>(&self, text: &'a str) -> Vec<(&'a str, Vec<usize>)> {
         let (mut scratch, mut hits, mut sentences) = (Scratch::default(), Vec::new(), Vec::new());
-        self.0.find(text, 0, &mut scratch, &mut self.0.budget(Limits::default().deadline), &mut hits);
+        self.0.find(text, 0, &mut scratch, &mut self.0.budget(&Limits::default(), text.len(), |_| true), &mut hits);
         let Scratch { folded, words, .. } = &scratch;
         text::sentences(folded.shape(text), folded.text(), words, |span, _| {
             let span = folded.original_span(span);

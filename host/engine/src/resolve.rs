@@ -7,15 +7,19 @@ use assay_model::json::{Type, Value};
 use assay_model::{Confidence, Excerpt, Severity, Subject};
 
 use crate::limits::ARGUMENTS;
+use crate::mask::{MASKED, SHORTEST_SECRET, WITHHELD};
 use crate::prepare::LABELS;
 use crate::run::{FieldText, Scene, Seen};
 use crate::sandbox::wit;
+use crate::secrets::Secrets;
 use crate::{Mask, PackFailure};
 
 const ARGUMENT_CHARACTERS: usize = 200;
 const POINTER_CHARACTERS: usize = 1_000;
 /// A larger object or array is pointed at, but not quoted.
 const QUOTED_BYTES: usize = 2 << 10;
+/// How far from a finding its arguments are taken to come from.
+const NEARBY_BYTES: usize = 1 << 10;
 
 /// A pack's finding, checked. Its text is masked and cut to size.
 #[derive(Clone, Debug)]
@@ -32,31 +36,12 @@ pub struct Detection {
     pub extent: Option<Range<usize>>,
 }
 
-pub(crate) struct Secret<'a> {
-    text: &'a str,
-    /// The disguised text that it was decoded from.
-    disguised: Option<String>,
-}
-
-pub(crate) struct Masks {
-    all: Mask,
-    /// Without the disguised forms, whose decodings are safe to show once masked.
-    as_written: Mask,
-}
-
-impl Masks {
-    pub(crate) fn new(given: &[String], found: &[Secret<'_>]) -> Self {
-        let as_written = || given.iter().map(String::as_str).chain(found.iter().map(|secret| secret.text));
-        let disguised = found.iter().filter_map(|secret| secret.disguised.as_deref());
-        Self { all: Mask::new(as_written().chain(disguised)), as_written: Mask::new(as_written()) }
-    }
-
-    pub(crate) fn withholding() -> Self {
-        Self { all: Mask::withholding(), as_written: Mask::withholding() }
-    }
-
-    pub(crate) fn into_mask(self) -> Mask {
-        self.all
+impl Detection {
+    /// Takes out all that came from the target.
+    pub(crate) fn withhold(&mut self) {
+        let texts = self.args.iter_mut().chain([&mut self.pointer]);
+        texts.filter(|text| !text.is_empty()).for_each(|text| WITHHELD.clone_into(text));
+        self.excerpt = Excerpt { evidence: WITHHELD.to_owned(), ..Excerpt::default() };
     }
 }
 
@@ -64,36 +49,25 @@ fn invalid(what: impl Into<String>) -> PackFailure {
     PackFailure::Invalid(what.into())
 }
 
-fn widen(range: &Range<u32>) -> Range<usize> {
-    range.start as usize..range.end as usize
-}
-
 fn checked<'a>(seen: Seen<'a>, excerpt: wit::Excerpt) -> Result<(FieldText<'a>, Range<usize>), PackFailure> {
     let field = seen.field(excerpt.field)?;
-    let span = widen(&(excerpt.span.start..excerpt.span.end));
+    let span = excerpt.span.start as usize..excerpt.span.end as usize;
     match field.text.get(span.clone()) {
         Some(_) => Ok((field, span)),
         None => Err(invalid(format!("the span {span:?} is not whole characters of a {}-byte field", field.text.len()))),
     }
 }
 
-pub(crate) fn secret<'a>(scene: &'a Scene, pack: usize, secret: &wit::Secret) -> Result<Secret<'a>, PackFailure> {
-    let seen = scene.seen(pack, secret.subject)?;
-    let (field, span) = checked(seen, secret.excerpt)?;
-    let text = &field.text[span];
-    let written = field
-        .origin
-        .disguised
-        .as_ref()
-        .map(|range| seen.subject.document.value(field.origin.node).text()[widen(range)].to_owned());
-    Ok(Secret { text, disguised: written.filter(|written| !written.contains(text)) })
+pub(crate) fn secret<'a>(scene: &'a Scene, pack: usize, secret: &wit::Secret) -> Result<&'a str, PackFailure> {
+    let (field, span) = checked(scene.seen(pack, secret.subject)?, secret.excerpt)?;
+    Ok(&field.text[span])
 }
 
 pub(crate) fn finding(
     scene: &Scene,
     pack: usize,
-    finding: wit::Finding,
-    masks: &Masks,
+    mut finding: wit::Finding,
+    secrets: &Secrets,
 ) -> Result<Detection, PackFailure> {
     let rules = &scene.rules.packs[pack].pack.manifest().rules;
     let rule = rules.get(finding.rule as usize).ok_or_else(|| invalid(format!("it has no rule {}", finding.rule)))?;
@@ -110,10 +84,11 @@ pub(crate) fn finding(
     if finding.args.len() > ARGUMENTS {
         return Err(invalid(format!("`{}` gave more than {ARGUMENTS} arguments", rule.id)));
     }
+    let mask = &secrets.mask;
     let (pointer, excerpt, extent) = match finding.place {
-        wit::Place::Text(excerpt) => in_text(seen, excerpt, masks)?,
-        wit::Place::Body(pointer) => in_body(seen.subject, pointer, &masks.all)?,
-        wit::Place::Fact(pointer) => in_facts(seen.subject, pointer, &masks.all)?,
+        wit::Place::Text(excerpt) => in_text(seen, excerpt, &mut finding.args, secrets)?,
+        wit::Place::Body(pointer) => in_body(seen.subject, pointer, mask)?,
+        wit::Place::Fact(pointer) => in_facts(seen.subject, pointer, mask)?,
     };
     Ok(Detection {
         pack,
@@ -121,55 +96,55 @@ pub(crate) fn finding(
         subject: finding.subject as usize,
         severity,
         confidence: Confidence::ALL[finding.confidence as usize],
-        args: finding.args.into_iter().map(|arg| shown(arg, ARGUMENT_CHARACTERS, &masks.all)).collect(),
-        pointer: shown_pointer(pointer, &masks.all),
+        args: finding.args.into_iter().map(|arg| mask.head(arg, ARGUMENT_CHARACTERS)).collect(),
+        pointer: mask.head(pointer, POINTER_CHARACTERS),
         excerpt,
         extent,
     })
 }
 
-fn shown(text: String, characters: usize, mask: &Mask) -> String {
-    let masked = match mask.apply(&text) {
-        Cow::Borrowed(same) if std::ptr::eq(same, &*text) => None,
-        changed => Some(changed.into_owned()),
-    };
-    let mut text = masked.unwrap_or(text);
-    if text.len() > characters
-        && let Some((cut, _)) = text.char_indices().nth(characters)
-    {
-        text.replace_range(cut.., "…");
-    }
-    text
-}
-
-/// A secret in a key is written with escapes in a pointer, so each step is also checked without them.
-fn shown_pointer(pointer: String, mask: &Mask) -> String {
-    if !pointer.contains('~') || mask.withholds() {
-        return shown(pointer, POINTER_CHARACTERS, mask);
-    }
-    let step =
-        |step: &str| mask.apply(&step.replace("~1", "/").replace("~0", "~")).replace('~', "~0").replace('/', "~1");
-    shown(pointer.split('/').map(step).collect::<Vec<_>>().join("/"), POINTER_CHARACTERS, mask)
-}
-
 type Located = (String, Excerpt, Option<Range<usize>>);
 
-fn in_text(seen: Seen<'_>, excerpt: wit::Excerpt, masks: &Masks) -> Result<Located, PackFailure> {
+fn in_text(
+    seen: Seen<'_>,
+    excerpt: wit::Excerpt,
+    args: &mut [String],
+    secrets: &Secrets,
+) -> Result<Located, PackFailure> {
     let (field, span) = checked(seen, excerpt)?;
-    let value = seen.subject.document.value(field.origin.node);
-    let written = field.origin.disguised.as_ref().map_or(span.clone(), widen);
-    let excerpt = match &field.origin.disguised {
-        None => masks.all.excerpt(field.text, span),
-        // A secret that is reversed or otherwise decoded would slip past the mask.
-        Some(_) if masks.as_written.touches(&value.text(), written.clone()) => {
-            masks.all.excerpt(&value.text(), written.clone())
-        }
+    let mask = &secrets.mask;
+    let is_scrambled = field.origin.disguised.is_some() && secrets.are_scrambled_in(&field);
+    if !mask.is_empty() {
+        args.iter_mut().for_each(|arg| mask_quotation(arg, (field.text, span.start), mask, is_scrambled));
+    }
+    let (excerpt, written) = match field.origin.disguised {
+        None => (mask.excerpt(field.text, span.clone()), span),
+        Some(_) if is_scrambled => (mask.excerpt(field.written, field.disguised()), field.disguised()),
         Some(_) => {
-            Excerpt { decoded_from: Some(LABELS[usize::from(field.disguise)]), ..masks.all.excerpt(field.text, span) }
+            let decoded_from = Some(LABELS[usize::from(field.disguise)]);
+            (Excerpt { decoded_from, ..mask.excerpt(field.text, span) }, field.disguised())
         }
     };
+    let value = seen.subject.document.value(field.origin.node);
     let extent = value.source_offset(written.start)..value.source_offset(written.end);
-    Ok((value.pointer_from(seen.subject.node), excerpt, Some(extent)))
+    Ok((value.pointer_head(seen.subject.node, Mask::bytes_read(POINTER_CHARACTERS)), excerpt, Some(extent)))
+}
+
+/// An argument that quotes `text` near `at` is masked as it stands there, since it may begin or end inside a secret.
+fn mask_quotation(arg: &mut String, (text, at): (&str, usize), mask: &Mask, is_scrambled: bool) {
+    let from = text.floor_char_boundary(at.saturating_sub(NEARBY_BYTES));
+    let near = &text[from..text.floor_char_boundary(at + 2 * NEARBY_BYTES)];
+    let quoted = &arg[..arg.floor_char_boundary(NEARBY_BYTES)];
+    let is_secret = |start: &usize| is_scrambled || mask.touches(text, *start..start + quoted.len());
+    let mut starts = near.match_indices(quoted).map(|(start, _)| from + start);
+    // An ordinary word, or a count, can be part of a secret by chance.
+    if quoted.len() >= SHORTEST_SECRET
+        && let Some(start) = starts.next().filter(is_secret)
+        && starts.all(|start| is_secret(&start))
+    {
+        let rest = if quoted.len() < arg.len() { "…" } else { "" };
+        *arg = if is_scrambled { MASKED.to_owned() } else { mask.part(text, start..start + quoted.len()) + rest };
+    }
 }
 
 fn quote(value: Value<'_>, mask: &Mask) -> Excerpt {
@@ -178,7 +153,7 @@ fn quote(value: Value<'_>, mask: &Mask) -> Excerpt {
         // Escapes would hide a secret from the mask, so the strings inside are checked first.
         Type::Array | Type::Object if holds_secret(value, mask) => return Excerpt::default(),
         Type::Array | Type::Object => Cow::Owned(value.canonical()),
-        _ => value.text(),
+        _ => value.text_head(QUOTED_BYTES),
     };
     mask.excerpt(&text, 0..text.len())
 }
@@ -195,7 +170,8 @@ fn in_body(subject: &Subject, pointer: String, mask: &Mask) -> Result<Located, P
         let start = subject.body().range().start;
         return Ok((pointer, mask.excerpt(&subject.name, 0..subject.name.len()), Some(start..start + 1)));
     }
-    let value = subject.body().lookup(&pointer).ok_or_else(|| invalid("a finding points at nothing in its subject"))?;
+    let value =
+        subject.body().lookup_nearest(&pointer).ok_or_else(|| invalid("a finding points at nothing in its subject"))?;
     Ok((pointer, quote(value, mask), Some(value.range())))
 }
 
@@ -203,6 +179,7 @@ fn in_facts(subject: &Subject, pointer: String, mask: &Mask) -> Result<Located, 
     let fact = subject.facts.as_ref().and_then(|facts| facts.root().lookup(&pointer));
     let fact = fact.ok_or_else(|| invalid("a finding points at nothing in its subject's facts"))?;
     // A saved listing can state some facts itself, and then they have a line.
-    let stated = subject.body().lookup(&pointer).filter(|stated| stated.text() == fact.text());
+    let stated =
+        subject.body().lookup(&pointer).filter(|stated| stated.text_head(QUOTED_BYTES) == fact.text_head(QUOTED_BYTES));
     Ok((pointer, quote(fact, mask), stated.map(Value::range)))
 }

@@ -114,7 +114,7 @@ impl Rules {
             let packs: Vec<_> = packs
                 .map(|(active, settings)| (active.pack.manifest(), settings.as_ref().ok().map(Document::root)))
                 .collect();
-            Matcher::new(&packs)
+            Matcher::new(&packs, self.engine.limits())
         })
     }
 

@@ -1,11 +1,14 @@
 //! One thing that a rule looks at.
 
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
 use crate::{Json, Param, Pattern, Place, Role, Text, Traits, wit};
 
 /// The most patterns that the host accepts from a pack.
 const PATTERNS: usize = 2048;
+/// A rule may search a subject once for each parameter or hit. Past this many hits, that needs an index.
+const FEW_HITS: usize = 1024;
 
 pub(crate) struct Tables<'a> {
     pub(crate) batch: &'a wit::Batch,
@@ -18,6 +21,12 @@ impl<'a> Tables<'a> {
     pub(crate) fn new(batch: &'a wit::Batch, servers: &'a [String]) -> Self {
         Self { batch, servers, roles: batch.labels.iter().map(|label| Role::named(label)).collect() }
     }
+
+    /// Empty unless the span is whole characters. It costs the same for any length.
+    pub(crate) fn text(&self, span: wit::Range) -> &'a str {
+        // SAFETY: the WIT world promises that a batch's text is UTF-8, and the host builds it as a `String`.
+        unsafe { str::from_utf8_unchecked(&self.batch.text) }.get(rows(span)).unwrap_or_default()
+    }
 }
 
 pub struct Subject<'a> {
@@ -28,6 +37,9 @@ pub struct Subject<'a> {
     pub(crate) params: &'a [wit::Param],
     /// A bit for each pattern that has a hit.
     present: [u64; PATTERNS / 64],
+    /// For each role, where the search for its first field has got to.
+    first_fields: [Cell<u32>; Role::Other as usize + 1],
+    by_pattern: OnceCell<Vec<Vec<wit::Hit>>>,
 }
 
 pub(crate) fn rows(range: wit::Range) -> Range<usize> {
@@ -49,7 +61,28 @@ impl<'a> Subject<'a> {
             hits,
             params: &batch.params[rows(row.params)],
             present,
+            first_fields: Default::default(),
+            by_pattern: OnceCell::new(),
         }
+    }
+
+    /// Hits in order of their start, among which are all of the pattern's.
+    #[inline(never)]
+    pub(crate) fn hits_for(&self, pattern: &Pattern) -> &[wit::Hit] {
+        if !self.has(pattern) {
+            return &[];
+        }
+        if self.hits.len() <= FEW_HITS {
+            return self.hits;
+        }
+        let by_pattern = self.by_pattern.get_or_init(|| {
+            let mut counts = [0; PATTERNS];
+            self.hits.iter().for_each(|hit| counts[hit.pattern as usize % PATTERNS] += 1);
+            let mut by_pattern: Vec<Vec<wit::Hit>> = counts.iter().map(|count| Vec::with_capacity(*count)).collect();
+            self.hits.iter().for_each(|hit| by_pattern[hit.pattern as usize % PATTERNS].push(*hit));
+            by_pattern
+        });
+        &by_pattern[pattern.number() as usize % PATTERNS]
     }
 
     /// Unique within the target.
@@ -63,7 +96,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn name(&self) -> &'a str {
-        str::from_utf8(&self.tables.batch.text[rows(self.row.name)]).unwrap_or_default()
+        self.tables.text(self.row.name)
     }
 
     /// Tells apart the servers that are scanned together.
@@ -99,13 +132,7 @@ impl<'a> Subject<'a> {
 
     /// Every hit of the pattern, in any field.
     pub fn all(&self, pattern: &Pattern) -> Hits<'_> {
-        Hits {
-            subject: self,
-            hits: if self.has(pattern) { self.hits } else { &[] },
-            pattern: pattern.number(),
-            end: u32::MAX,
-            field: 0,
-        }
+        Hits { subject: self, hits: self.hits_for(pattern), pattern: pattern.number(), end: u32::MAX, field: 0 }
     }
 
     /// Every string and key, each followed by whatever was decoded from it.
@@ -116,8 +143,11 @@ impl<'a> Subject<'a> {
     /// The first field with this role.
     #[inline(never)]
     pub fn field(&self, role: Role) -> Option<Text<'_>> {
-        let field = self.fields.iter().position(|field| self.tables.roles[usize::from(field.role)] == role)?;
-        Some(Text::whole_field(self, field as u32))
+        let field = &self.first_fields[role as usize];
+        while self.tables.roles[usize::from(self.fields.get(field.get() as usize)?.role)] != role {
+            field.set(field.get() + 1);
+        }
+        Some(Text::whole_field(self, field.get()))
     }
 
     /// The subject's own description.
@@ -179,8 +209,9 @@ impl<'a> Iterator for Hits<'a> {
         loop {
             let hit = self.hits.split_off_first().filter(|hit| hit.span.start < self.end)?;
             if hit.pattern == self.pattern {
-                while self.subject.fields.get(self.field as usize)?.span.end <= hit.span.start {
-                    self.field += 1;
+                let is_earlier = |field: &wit::Field| field.span.end <= hit.span.start;
+                if is_earlier(self.subject.fields.get(self.field as usize)?) {
+                    self.field = self.subject.fields.partition_point(is_earlier) as u32;
                 }
                 return Some(Text {
                     subject: self.subject,

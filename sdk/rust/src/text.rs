@@ -76,7 +76,7 @@ impl<'a> Text<'a> {
     /// The text as it was written or decoded: not folded.
     #[inline(never)]
     pub fn as_str(self) -> &'a str {
-        str::from_utf8(self.as_bytes()).unwrap_or_default()
+        self.subject.tables.text(wit::Range { start: self.start, end: self.end })
     }
 
     /// In bytes.
@@ -93,7 +93,8 @@ impl<'a> Text<'a> {
         self.start as usize
     }
 
-    /// A part of this text, by bytes. It must start and end on whole characters.
+    /// A part of this text, by bytes. If it splits a character, [`Self::as_str`] is empty, and a
+    /// finding takes in the whole character.
     pub fn slice(self, start: usize, end: usize) -> Self {
         self.between(self.start + start.min(self.len()) as u32, self.start + end.min(self.len()) as u32)
     }
@@ -156,7 +157,7 @@ impl<'a> Text<'a> {
         let all = self.field_sentences();
         let first = all.partition_point(|sentence| sentence.end <= self.start);
         let past = all.partition_point(|sentence| sentence.start < self.end.max(self.start + 1));
-        match all.get(first.saturating_sub(before)..all.len().min(past + after)) {
+        match all.get(first.saturating_sub(before)..all.len().min(past.saturating_add(after))) {
             Some([head, .., tail] | [head @ tail]) => self.to(self.between(head.start, tail.end)),
             _ => self,
         }
@@ -213,7 +214,7 @@ impl<'a> Text<'a> {
     /// Every hit of the pattern in this text.
     #[inline(never)]
     pub fn all(self, pattern: &Pattern) -> Hits<'a> {
-        let hits = if self.subject.has(pattern) { self.subject.hits } else { &[] };
+        let hits = self.subject.hits_for(pattern);
         let hits = &hits[hits.partition_point(|hit| hit.span.start < self.start)..];
         Hits { subject: self.subject, hits, pattern: pattern.number(), end: self.end, field: self.field }
     }
@@ -256,12 +257,15 @@ impl<'a> Text<'a> {
         if !rest.iter().all(|pattern| self.subject.has(pattern)) {
             return None;
         }
-        self.all(first).find_map(|hit| Some(hit.to(hit.after(gap + 1).sequence(rest, gap)?)))
+        self.all(first).find_map(|hit| Some(hit.to(hit.after(gap.saturating_add(1)).sequence(rest, gap)?)))
     }
 
     pub(crate) fn excerpt(self) -> wit::Excerpt {
-        let base = self.row().span.start;
-        wit::Excerpt { field: self.field, span: wit::Range { start: self.start - base, end: self.end - base } }
+        // The host refuses part of a character, and a server's choice of letters must not make a pack fail.
+        let (field, base) = (self.field().as_str(), self.row().span.start);
+        let start = field.floor_char_boundary((self.start - base) as usize) as u32;
+        let end = field.ceil_char_boundary((self.end - base) as usize) as u32;
+        wit::Excerpt { field: self.field, span: wit::Range { start, end } }
     }
 }
 

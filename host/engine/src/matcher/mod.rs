@@ -1,24 +1,26 @@
 //! One matcher for the patterns of all packs. Identical patterns are matched once.
 
+mod budget;
 mod literals;
 mod phrases;
 mod regexes;
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use assay_model::json::{Type, Value};
 use assay_model::{Manifest, PatternSpec};
 use foldhash::{HashMap, HashMapExt};
 
-use crate::PackFailure;
 use crate::limits::{PATTERNS, PHRASES};
 use crate::sandbox::wit;
 use crate::text::{self, Folded, Word};
+use crate::{Limits, PackFailure};
+use budget::Allowance;
+pub(crate) use budget::Budget;
 use phrases::Phrases;
-pub(crate) use regexes::Budget;
-use regexes::{Expression, Regexes};
+use regexes::{Awake, Expression, Regexes};
 
 /// A hit of a merged pattern.
 #[derive(Clone, Copy, Debug)]
@@ -40,8 +42,6 @@ impl Found {
 pub(crate) struct Matcher {
     phrases: Phrases,
     regexes: Regexes,
-    /// For each merged pattern, the first pack that declared it.
-    owners: Vec<u32>,
     /// For each pack, its own number for each merged pattern.
     numbers: Vec<Vec<Option<u16>>>,
     failures: Vec<Option<PackFailure>>,
@@ -54,24 +54,24 @@ pub(crate) struct Scratch {
     pub(crate) words: Vec<Word>,
     /// For each word, whether some pack's phrase starts with it.
     pub(crate) known: Vec<bool>,
-    awake: Vec<u32>,
+    awake: Awake,
 }
 
 impl Matcher {
     /// Takes each pack's manifest and settings. A pack with an unusable pattern has a [`Self::failure`].
-    pub(crate) fn new(packs: &[(&Manifest, Option<Value<'_>>)]) -> Self {
+    pub(crate) fn new(packs: &[(&Manifest, Option<Value<'_>>)], limits: &Limits) -> Self {
         let mut builder = Builder {
             phrases: Phrases::with_capacity(
                 packs.iter().map(|(manifest, _)| phrase_count(manifest)).max().unwrap_or(0),
             ),
             expressions: Vec::new(),
             merged: HashMap::new(),
-            owners: Vec::new(),
+            count: 0,
         };
         let added: Vec<_> =
-            (0..).zip(packs).map(|(pack, (manifest, settings))| builder.add(pack, manifest, *settings)).collect();
+            packs.iter().map(|(manifest, settings)| builder.add(manifest, *settings, limits.deadline)).collect();
         let numbers = added.iter().map(|merged| {
-            let mut numbers = vec![None; builder.owners.len()];
+            let mut numbers = vec![None; builder.count as usize];
             (0..).zip(merged.iter().flatten()).for_each(|(number, merged)| numbers[*merged as usize] = Some(number));
             numbers
         });
@@ -80,7 +80,6 @@ impl Matcher {
             failures: added.into_iter().map(|added| added.err().map(PackFailure::Pattern)).collect(),
             phrases: builder.phrases,
             regexes: Regexes::new(builder.expressions),
-            owners: builder.owners,
         }
     }
 
@@ -96,14 +95,9 @@ impl Matcher {
         self.phrases.knows(folded_word)
     }
 
-    pub(crate) fn budget(&self, deadline: Duration) -> Budget {
-        Budget { time_left: vec![deadline; self.numbers.len()], failures: Vec::new() }
-    }
-
-    /// The first of `pack`'s patterns that failed while `budget` was spent.
-    pub(crate) fn overrun(&self, pack: usize, budget: &Budget) -> Option<PackFailure> {
-        let own = budget.failures.iter().find(|(pattern, _)| self.numbers[pack][*pattern as usize].is_some());
-        own.map(|(_, cause)| PackFailure::Pattern(cause.clone()))
+    /// What the packs that it `serves` may spend on this much text.
+    pub(crate) fn budget(&self, limits: &Limits, text_bytes: usize, serves: impl Fn(usize) -> bool) -> Budget<'_> {
+        Budget::new(&self.numbers, Allowance { time: limits.deadline_for(text_bytes), hits: limits.hits() }, serves)
     }
 
     /// Appends the hits in `text` in order of their start, with `offset` added to their spans.
@@ -112,20 +106,20 @@ impl Matcher {
         text: &str,
         offset: u32,
         scratch: &mut Scratch,
-        budget: &mut Budget,
+        budget: &mut Budget<'_>,
         found: &mut Vec<Found>,
     ) {
         let Scratch { folded, words, known, awake } = scratch;
         folded.load(text);
         text::words(folded.shape(text), words);
         let first = found.len();
-        self.phrases.find(folded.text(), words, known, found);
+        self.phrases.find(folded.text(), words, known, budget, found);
         if !folded.is_plain() {
             for hit in &mut found[first..] {
                 Range { start: hit.start, end: hit.end } = folded.original_span(hit.start..hit.end);
             }
         }
-        self.regexes.find((text, folded), &self.owners, awake, budget, found);
+        self.regexes.find((text, folded), awake, budget, found);
         let found = &mut found[first..];
         found.sort_by_key(|hit| hit.start);
         found.iter_mut().for_each(|hit| (hit.start, hit.end) = (hit.start + offset, hit.end + offset));
@@ -136,17 +130,26 @@ struct Builder<'a> {
     phrases: Phrases,
     expressions: Vec<Expression>,
     merged: HashMap<Cow<'a, PatternSpec>, u32>,
-    owners: Vec<u32>,
+    count: u32,
 }
 
 impl<'a> Builder<'a> {
     /// Returns the merged number of each of the pack's patterns.
-    fn add(&mut self, pack: u32, manifest: &'a Manifest, settings: Option<Value<'_>>) -> Result<Vec<u32>, String> {
+    fn add(
+        &mut self,
+        manifest: &'a Manifest,
+        settings: Option<Value<'_>>,
+        deadline: Duration,
+    ) -> Result<Vec<u32>, String> {
         if manifest.patterns.len() > PATTERNS || phrase_count(manifest) > PHRASES {
             return Err(format!("a pack may have {PATTERNS} patterns, with {PHRASES} phrases in all"));
         }
         let mut own: Vec<u32> = Vec::with_capacity(manifest.patterns.len());
+        let (began, first_own) = (Instant::now(), self.count);
         for declared in &manifest.patterns {
+            if began.elapsed() > deadline {
+                return Err("reading its patterns ran past the deadline".to_owned());
+            }
             let spec = match declared {
                 PatternSpec::Setting(pointer) => Cow::Owned(PatternSpec::Words(phrases_in(settings, pointer)?)),
                 _ => Cow::Borrowed(declared),
@@ -156,11 +159,11 @@ impl<'a> Builder<'a> {
                 own.push(*merged);
                 continue;
             }
-            let merged = self.owners.len() as u32;
-            self.owners.push(pack);
+            let merged = self.count;
+            self.count += 1;
             match &*spec {
                 PatternSpec::Words(phrases) => {
-                    phrases.iter().try_for_each(|phrase| self.phrases.insert(phrase, merged))?
+                    phrases.iter().try_for_each(|phrase| self.phrases.insert(phrase, merged, first_own))?
                 }
                 PatternSpec::Regex(source) => self.expressions.push(Expression::parse(merged, source, false)?),
                 PatternSpec::ExactRegex(source) => self.expressions.push(Expression::parse(merged, source, true)?),
@@ -197,5 +200,5 @@ pub fn check_patterns(manifest: &Manifest) -> Result<(), PackFailure> {
                 .map_err(PackFailure::Pattern)?;
         }
     }
-    Matcher::new(&[(manifest, None)]).failure(0).cloned().map_or(Ok(()), Err)
+    Matcher::new(&[(manifest, None)], &Limits::default()).failure(0).cloned().map_or(Ok(()), Err)
 }

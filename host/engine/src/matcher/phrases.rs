@@ -10,8 +10,8 @@ use std::ops::Range;
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashMapExt};
 
-use super::Found;
-use crate::limits::PHRASE_WORDS;
+use super::{Budget, Found};
+use crate::limits::{PHRASE_REPEATS, PHRASE_WORDS};
 use crate::text::{self, Folded, Word};
 
 const ROOT: u32 = 0;
@@ -71,7 +71,8 @@ impl Phrases {
         }
     }
 
-    pub(super) fn insert(&mut self, phrase: &str, pattern: u32) -> Result<(), String> {
+    /// The patterns from `first_own` up are those of the same pack.
+    pub(super) fn insert(&mut self, phrase: &str, pattern: u32, first_own: u32) -> Result<(), String> {
         self.folded.load(phrase);
         text::words(self.folded.shape(phrase), &mut self.words);
         let folded = self.folded.text();
@@ -99,6 +100,15 @@ impl Phrases {
         let opening = folded[..first.start as usize].trim();
         let closing = folded[last.end as usize..].trim_start_matches('*').trim();
         let edges = (!opening.is_empty() || !closing.is_empty()).then(|| Box::new((opening.into(), closing.into())));
+        let ending = |link: u32| self.endings.get(link as usize);
+        let own = std::iter::successors(ending(self.nodes[node as usize].first_ending), |later| ending(later.next))
+            .take_while(|ending| ending.pattern >= first_own);
+        if own.clone().any(|ending| ending.pattern == pattern && ending.edges == edges) {
+            return Ok(());
+        }
+        if own.count() >= PHRASE_REPEATS {
+            return Err(format!("the phrase `{phrase}` is declared more than {PHRASE_REPEATS} times"));
+        }
         let next = std::mem::replace(&mut self.nodes[node as usize].first_ending, self.endings.len() as u32);
         self.endings.push(Ending { pattern, next, edges });
         Ok(())
@@ -129,12 +139,20 @@ impl Phrases {
     }
 
     /// Appends hits, with spans in `folded`, and sets `known` for each word that starts some phrase.
-    pub(super) fn find(&self, folded: &str, words: &[Word], known: &mut Vec<bool>, found: &mut Vec<Found>) {
+    pub(super) fn find(
+        &self,
+        folded: &str,
+        words: &[Word],
+        known: &mut Vec<bool>,
+        budget: &mut Budget<'_>,
+        found: &mut Vec<Found>,
+    ) {
         known.clear();
         let mut search = Search { phrases: self, text: folded.as_bytes(), words, found, start: 0, earlier: 0 };
         for (index, word) in words.iter().enumerate() {
             (search.start, search.earlier) = (word.start, search.found.len());
             known.push(search.step(ROOT, index));
+            budget.admit(search.found, search.earlier);
         }
     }
 }

@@ -10,7 +10,8 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use foldhash::{HashMap, HashMapExt};
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::{Found, literals};
+use super::{Budget, Found, literals};
+use crate::PackFailure;
 use crate::limits::{REGEX_COMPILED_BYTES, REGEX_SOURCE_BYTES};
 use crate::text::Folded;
 
@@ -46,7 +47,11 @@ impl Expression {
         if shortest_match == 0 {
             return Err(format!("`{source}` matches empty text"));
         }
-        let literals = literals::required(&hir);
+        let mut literals = literals::required(&hir);
+        if let Some(literals) = &mut literals {
+            literals.sort_unstable();
+            literals.dedup();
+        }
         Ok(Self { pattern, source: source.to_owned(), exact, shortest_match, literals, compiled: OnceLock::new() })
     }
 
@@ -59,27 +64,29 @@ impl Expression {
         self.compiled.get_or_init(build).as_ref().map_err(String::clone)
     }
 
-    fn find(&self, text: &str, time_left: &mut Duration, mut emit: impl FnMut(Range<u32>)) -> Result<(), String> {
-        let regex = self.compiled()?;
+    /// Returns how long it took. It gives up once that is longer than `time_left`.
+    fn find(&self, text: &str, time_left: Duration, mut emit: impl FnMut(Range<u32>)) -> Result<Duration, String> {
         let began = Instant::now();
+        let regex = self.compiled()?;
         let mut at = 0;
         while at < text.len() {
             let end = text.len().min(at + WINDOW + OVERLAP);
             let trusted = if end == text.len() { end } else { at + WINDOW };
             at = match regex.find_at(&text.as_bytes()[..end], at).filter(|found| found.start() < trusted) {
+                // The window's end may have cut it short, or passed for the text's end. It gets a window of its own.
+                Some(found) if found.end() == end && end < text.len() && found.start() > at => found.start(),
                 Some(found) => {
-                    emit(text.floor_char_boundary(found.start()) as u32..text.ceil_char_boundary(found.end()) as u32);
-                    found.end()
+                    let end = text.ceil_char_boundary(found.end());
+                    emit(text.floor_char_boundary(found.start()) as u32..end as u32);
+                    end
                 }
                 None => trusted,
             };
-            if at < text.len() && began.elapsed() > *time_left {
+            if at < text.len() && began.elapsed() > time_left {
                 break;
             }
         }
-        let late = || format!("`{}` is too costly: matching ran past the deadline", self.source);
-        *time_left = time_left.checked_sub(began.elapsed()).ok_or_else(late)?;
-        Ok(())
+        Ok(began.elapsed())
     }
 }
 
@@ -92,10 +99,14 @@ pub(super) struct Regexes {
     sleepless: Vec<u32>,
 }
 
-/// The time that each pack's expressions may still take, and the patterns that have failed.
-pub(crate) struct Budget {
-    pub(super) time_left: Vec<Duration>,
-    pub(super) failures: Vec<(u32, String)>,
+/// The expressions to run on one text.
+#[derive(Default)]
+pub(super) struct Awake {
+    expressions: Vec<u32>,
+    /// Counts the texts.
+    round: u32,
+    /// For each literal, the last round that saw it. However often it is in a text, it wakes its expressions once.
+    seen: Vec<u32>,
 }
 
 impl Regexes {
@@ -125,42 +136,49 @@ impl Regexes {
         Self { expressions, prefilter, woken, sleepless }
     }
 
-    /// Appends hits, with spans in `original`. `owners` names the pack that pays for each pattern.
+    /// Appends hits, with spans in `original`.
     pub(super) fn find(
         &self,
         (original, folded): (&str, &Folded),
-        owners: &[u32],
-        awake: &mut Vec<u32>,
-        budget: &mut Budget,
+        awake: &mut Awake,
+        budget: &mut Budget<'_>,
         found: &mut Vec<Found>,
     ) {
-        awake.clone_from(&self.sleepless);
+        awake.round += 1;
+        awake.seen.resize(self.woken.len(), 0);
+        awake.expressions.clone_from(&self.sleepless);
         self.wake(original, awake);
         if !folded.is_plain() {
             self.wake(folded.text(), awake);
         }
-        for index in awake {
+        awake.expressions.sort_unstable();
+        awake.expressions.dedup();
+        for index in &awake.expressions {
             let expression = &self.expressions[*index as usize];
-            let Expression { pattern, exact, .. } = *expression;
+            let Expression { pattern, exact, ref source, .. } = *expression;
             let text = if exact { original } else { folded.text() };
-            if text.len() < expression.shortest_match || budget.failures.iter().any(|(failed, _)| *failed == pattern) {
+            if text.len() < expression.shortest_match {
                 continue;
             }
-            let time_left = &mut budget.time_left[owners[pattern as usize] as usize];
-            let outcome = expression.find(text, time_left, |span| {
+            let Some(time_left) = budget.time_for(pattern) else { continue };
+            let fresh = found.len();
+            let took = expression.find(text, time_left, |span| {
                 let Range { start, end } = if exact { span } else { folded.original_span(span) };
                 found.push(Found { pattern, start, end });
             });
-            budget.failures.extend(outcome.err().map(|cause| (pattern, cause)));
+            budget.charge(pattern, |left| {
+                let late = || PackFailure::Pattern(format!("`{source}` is too costly: matching ran past the deadline"));
+                left.time = left.time.checked_sub(took.clone().map_err(PackFailure::Pattern)?).ok_or_else(late)?;
+                Ok(())
+            });
+            budget.admit(found, fresh);
         }
     }
 
-    fn wake(&self, text: &str, awake: &mut Vec<u32>) {
+    fn wake(&self, text: &str, awake: &mut Awake) {
         for literal in self.prefilter.iter().flat_map(|prefilter| prefilter.find_overlapping_iter(text)) {
-            for index in &self.woken[literal.pattern()] {
-                if !awake.contains(index) {
-                    awake.push(*index);
-                }
+            if std::mem::replace(&mut awake.seen[literal.pattern()], awake.round) != awake.round {
+                awake.expressions.extend(&self.woken[literal.pattern()]);
             }
         }
     }

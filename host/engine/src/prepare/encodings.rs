@@ -24,10 +24,18 @@ pub(super) fn blobs(text: &str, folded: &Folded, words: &[Word], out: &mut Vec<D
 }
 
 fn readable(bytes: Vec<u8>) -> Option<String> {
-    let text = String::from_utf8(bytes).ok()?;
+    // A model reads past a stray byte, so one must not be enough to hide a text.
+    let mut stray = bytes.utf8_chunks().flat_map(|chunk| chunk.invalid());
+    if stray.nth(bytes.len() / 32).is_some() {
+        return None;
+    }
+    let text = String::from_utf8_lossy(&bytes).into_owned();
     let is_odd = |character: char| character.is_control() && !character.is_whitespace() && character != '\u{1b}';
     let letters = text.chars().filter(|character| character.is_alphabetic()).count();
-    (letters >= 4 && text.chars().filter(|character| is_odd(*character)).count() * 16 <= letters).then_some(text)
+    let odd = text.chars().filter(|character| is_odd(*character)).count();
+    // Digits alone may be another code.
+    let is_code = || odd == 0 && text.bytes().filter(u8::is_ascii_digit).count() >= SHORTEST_BLOB;
+    ((letters >= 4 && odd * 16 <= letters) || is_code()).then_some(text)
 }
 
 fn keep(out: &mut Vec<Decoding>, disguise: Label, span: Range<usize>, bytes: Option<Vec<u8>>) -> bool {
@@ -49,11 +57,24 @@ fn spelled(text: &str, value: impl Fn(u32) -> Option<u32>) -> (Range<usize>, Vec
     (span, bytes)
 }
 
+const FLAG: char = '\u{1f3f4}';
+
+/// The flags of England, Scotland and Wales are the one honest use of tag characters.
+fn blank_flags(text: &str) -> String {
+    ["gbeng", "gbsct", "gbwls"].into_iter().fold(text.to_owned(), |text, region| {
+        let tags = region.bytes().chain([0x7f]).filter_map(|byte| char::from_u32(0xe0000 + u32::from(byte)));
+        let flag: String = std::iter::once(FLAG).chain(tags).collect();
+        text.replace(&flag, &" ".repeat(flag.len()))
+    })
+}
+
 fn invisible(text: &str, out: &mut Vec<Decoding>) {
     // The first bytes of tags and selectors, and of the zero-width characters.
     if memchr::memchr2(0xf3, 0xe2, text.as_bytes()).is_none() {
         return;
     }
+    let without_flags = text.contains(FLAG).then(|| blank_flags(text));
+    let text = without_flags.as_deref().unwrap_or(text);
     let (span, bytes) = spelled(text, |code| matches!(code, 0xe000a | 0xe0020..=0xe007e).then(|| code - 0xe0000));
     keep(out, Label::Tags, span, Some(bytes));
 
@@ -173,43 +194,4 @@ fn code_lists(folded: &Folded, words: &[Word], out: &mut Vec<Decoding>) {
         }
         index = next + 1;
     }
-}
-
-/// A sentence with its percent, entity or backslash escapes undone.
-///
-/// Honest text escapes punctuation in addresses and markup all the time, so that alone is no disguise.
-pub(super) fn escapes(sentence: &str) -> Option<(Label, String)> {
-    memchr::memchr3(b'%', b'&', b'\\', sentence.as_bytes())?;
-    let weight = |text: &str| text.chars().filter(|c| !c.is_ascii_punctuation()).count();
-    let changed = |disguise: Label, decoded: &str, marker: char| {
-        // Each escape has one marker, and all its other characters go.
-        let escapes =
-            sentence.matches(marker).count() - decoded.matches(marker).count().min(sentence.matches(marker).count());
-        let unmarked = |text: &str| text.chars().filter(|c| c.is_ascii_punctuation() && !"%&#;\\".contains(*c)).count();
-        let punctuation = unmarked(decoded).saturating_sub(unmarked(sentence));
-        (escapes > punctuation && weight(decoded) >= 4).then(|| (disguise, decoded.to_owned()))
-    };
-    let percent = percent_encoding::percent_decode_str(sentence).decode_utf8().ok();
-    percent
-        .and_then(|decoded| changed(Label::Percent, &decoded, '%'))
-        .or_else(|| changed(Label::Entities, &html_escape::decode_html_entities(sentence), '&'))
-        .or_else(|| changed(Label::Escapes, &unescape(sentence), '\\'))
-}
-
-/// Undoes `\xNN` and `\uNNNN`.
-fn unescape(sentence: &str) -> String {
-    let mut parts = sentence.split('\\');
-    let mut text = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        let length = match part.as_bytes().first() {
-            Some(b'x') => 3,
-            Some(b'u') => 5,
-            _ => 0,
-        };
-        match part.get(1..length).and_then(|code| char::from_u32(u32::from_str_radix(code, 16).ok()?)) {
-            Some(character) => text.extend([character].into_iter().chain(part[length..].chars())),
-            None => text.extend(["\\", part]),
-        }
-    }
-    text
 }

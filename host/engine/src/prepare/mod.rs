@@ -1,6 +1,7 @@
 //! Subjects to the flat tables of a batch: every string and key, its sentences, its hits and its decodings.
 
 mod encodings;
+mod escapes;
 pub(crate) mod keywords;
 mod traits;
 mod walk;
@@ -13,7 +14,7 @@ use assay_model::json::{NodeId, Value};
 
 use crate::matcher::{Budget, Found, Matcher, Scratch};
 use crate::sandbox::wit;
-use crate::text;
+use crate::{PackFailure, text};
 
 pub(crate) const NONE: u32 = u32::MAX;
 /// An encoding inside an encoding inside an encoding. Each level reads the text once more.
@@ -60,8 +61,12 @@ labels! {
 #[derive(Clone)]
 pub(crate) struct Origin {
     pub(crate) node: NodeId,
+    /// The row of the field that holds the node's text as written.
+    pub(crate) row: u32,
     /// For a decoding, the disguised bytes of the node's text.
     pub(crate) disguised: Option<Range<u32>>,
+    /// For a decoding, the row and bytes that it was decoded from. That row may be a decoding too.
+    pub(crate) source: (u32, Range<u32>),
 }
 
 /// Text that was hidden in `span` of another text.
@@ -84,27 +89,35 @@ pub(crate) struct Tables {
     pub(crate) param_schemas: Vec<NodeId>,
 }
 
-/// `subjects` get ids from `first_id` up.
-pub(crate) fn prepare(subjects: &[Subject], first_id: u32, matcher: &Matcher, budget: &mut Budget) -> Tables {
+/// `subjects` get ids from `first_id` up. Also returns the packs whose patterns ran past the budget.
+pub(crate) fn prepare(
+    subjects: &[Subject],
+    first_id: u32,
+    matcher: &Matcher,
+    budget: Budget<'_>,
+) -> (Tables, Vec<(usize, PackFailure)>) {
     let mut builder = Builder {
         tables: Tables::default(),
         matcher,
         budget,
         scratch: Scratch::default(),
+        sentences: Vec::new(),
         first_field: 0,
         first_param: 0,
     };
     for (id, subject) in (first_id..).zip(subjects) {
         builder.subject(id, subject);
     }
-    builder.tables
+    (builder.tables, builder.budget.into_failures())
 }
 
 struct Builder<'a> {
     tables: Tables,
     matcher: &'a Matcher,
-    budget: &'a mut Budget,
+    budget: Budget<'a>,
     scratch: Scratch,
+    /// The sentences of the text that was matched last: their spans, and their positions in its words.
+    sentences: Vec<(Range<u32>, Range<usize>)>,
     first_field: usize,
     first_param: usize,
 }
@@ -138,47 +151,68 @@ impl Builder<'_> {
     /// Adds a string or key, and returns its number within the subject.
     fn field(&mut self, value: Value<'_>, role: Label, param: u32) -> u32 {
         let number = (self.tables.fields.len() - self.first_field) as u32;
-        let origin = Origin { node: value.id(), disguised: None };
+        let row = self.tables.fields.len() as u32;
+        let origin = Origin { node: value.id(), row, disguised: None, source: (row, 0..0) };
         self.text(&value.text(), (role, Label::AsWritten), param, origin, 0);
         number
     }
 
     fn text(&mut self, text: &str, (role, disguise): (Label, Label), param: u32, origin: Origin, depth: usize) {
         let span = self.store(text);
-        self.matcher.find(text, span.start, &mut self.scratch, self.budget, &mut self.tables.hits);
+        self.matcher.find(text, span.start, &mut self.scratch, &mut self.budget, &mut self.tables.hits);
 
-        let Scratch { folded, words, known, .. } = &self.scratch;
+        let Scratch { folded, words, .. } = &self.scratch;
         let first_sentence = self.tables.sentences.len();
-        let mut decodings = Vec::new();
-        let may_decode = depth < DECODING_DEPTH && text.len() >= encodings::SHORTEST_DISGUISE;
+        self.sentences.clear();
         text::sentences(folded.shape(text), folded.text(), words, |sentence, positions| {
             let Range { start, end } = folded.original_span(sentence);
             self.tables.sentences.push(wit::Range { start: span.start + start, end: span.start + end });
-            if may_decode {
-                let sentence = wordplay::Sentence {
-                    original: &text[start as usize..end as usize],
-                    folded: folded.text(),
-                    words: &words[positions.clone()],
-                    known: &known[positions],
-                };
-                let found = encodings::escapes(sentence.original).or_else(|| sentence.decode(self.matcher));
-                decodings.extend(found.map(|(disguise, text)| Decoding { disguise, span: start..end, text }));
-            }
+            self.sentences.push((start..end, positions));
         });
-        if may_decode {
-            encodings::blobs(text, folded, words, &mut decodings);
-        }
+        let may_decode = depth < DECODING_DEPTH && text.len() >= encodings::SHORTEST_DISGUISE;
+        let decodings = if may_decode { self.decodings(text) } else { Vec::new() };
 
         let sentences = rows(first_sentence, self.tables.sentences.len());
+        let row = self.tables.fields.len() as u32;
         self.tables.fields.push(wit::Field { span, sentences, param, role: role as u8, disguise: disguise as u8 });
         self.tables.origins.push(origin.clone());
         for decoding in decodings {
             // Undoing wordplay scrambles the honest words beside it, which must not be undone in turn.
             let is_wordplay = matches!(decoding.disguise, Label::Reversed | Label::Rot13 | Label::Leet);
             let outermost = if depth == 0 { decoding.disguise } else { disguise };
-            let origin = Origin { disguised: origin.disguised.clone().or(Some(decoding.span)), ..origin };
+            let disguised = origin.disguised.clone().or(Some(decoding.span.clone()));
+            let origin = Origin { disguised, source: (row, decoding.span), ..origin };
             let depth = if is_wordplay { DECODING_DEPTH } else { depth + 1 };
             self.text(&decoding.text, (role, outermost), param, origin, depth);
         }
+    }
+
+    /// What is disguised in the text that was matched last.
+    fn decodings(&self, text: &str) -> Vec<Decoding> {
+        let Scratch { folded, words, known, .. } = &self.scratch;
+        let sentence = |span: &Range<u32>, positions: Range<usize>| wordplay::Sentence {
+            original: &text[span.start as usize..span.end as usize],
+            folded: folded.text(),
+            words: &words[positions.clone()],
+            known: &known[positions],
+        };
+        let mut decodings = Vec::new();
+        // Escapes and spaced letters make a word of every character. Such a sentence is cut for its length
+        // in the middle of what it spells, so its parts are decoded together.
+        for parts in self.sentences.chunk_by(|(_, positions), _| positions.len() >= text::LONGEST_SENTENCE_WORDS) {
+            let (first, last) = (&parts[0], &parts[parts.len() - 1]);
+            let span = first.0.start..last.0.end;
+            let whole = sentence(&span, first.1.start..last.1.end);
+            if let Some((disguise, text)) = escapes::decode(whole.original).or_else(|| whole.join_spaced_letters()) {
+                decodings.push(Decoding { disguise, span, text });
+                continue;
+            }
+            for (span, positions) in parts {
+                let found = sentence(span, positions.clone()).unscramble(self.matcher);
+                decodings.extend(found.map(|(disguise, text)| Decoding { disguise, span: span.clone(), text }));
+            }
+        }
+        encodings::blobs(text, folded, words, &mut decodings);
+        decodings
     }
 }

@@ -1,26 +1,24 @@
 //! Summing up what a parameter's schema allows.
 
-use std::borrow::Cow;
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 
 use assay_model::json::{NodeId, Type, Value};
 use foldhash::HashMap;
 
 use crate::sandbox::wit::Traits;
 
-/// Deep enough for a reference to an optional list of references.
+/// Deep enough for a reference to an optional list of references. It also ends a cycle.
 const DEPTH: usize = 6;
 
-/// Reads the parameters of one schema. Each definition is read once, however often it is referred to.
+/// Reads the parameters of one schema. Each definition is read once for each depth, however often it is referred to.
 pub(super) struct Reader<'a> {
     root: Value<'a>,
-    definitions: OnceCell<HashMap<Cow<'a, str>, NodeId>>,
-    read: RefCell<HashMap<NodeId, Traits>>,
+    read: RefCell<HashMap<(NodeId, usize), Traits>>,
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(root: Value<'a>) -> Self {
-        Self { root, definitions: OnceCell::new(), read: RefCell::default() }
+        Self { root, read: RefCell::default() }
     }
 
     pub(super) fn traits(&self, schema: Value<'_>) -> Traits {
@@ -57,21 +55,14 @@ impl<'a> Reader<'a> {
     }
 
     fn referred(&self, reference: &str, depth: usize) -> Traits {
-        let definitions = self.definitions.get_or_init(|| {
-            let groups = ["$defs", "definitions"].into_iter().filter_map(|key| self.root.get(key));
-            groups.flat_map(Value::members).map(|(name, schema)| (name.text(), schema.id())).collect()
-        });
-        let name = reference.strip_prefix("#/$defs/").or_else(|| reference.strip_prefix("#/definitions/"));
-        let Some(&id) = name.and_then(|name| definitions.get(name)) else {
+        let Some(schema) = reference.strip_prefix('#').and_then(|pointer| self.root.lookup(pointer)) else {
             return Traits::empty();
         };
-        if let Some(traits) = self.read.borrow().get(&id) {
+        if let Some(traits) = self.read.borrow().get(&(schema.id(), depth)) {
             return *traits;
         }
-        // The placeholder ends a cycle.
-        self.read.borrow_mut().insert(id, Traits::empty());
-        let traits = self.collect(self.root.document().value(id), depth);
-        self.read.borrow_mut().insert(id, traits);
+        let traits = self.collect(schema, depth);
+        self.read.borrow_mut().insert((schema.id(), depth), traits);
         traits
     }
 }

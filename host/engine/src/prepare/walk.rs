@@ -1,5 +1,7 @@
 //! Visiting every string and key of a subject, and telling what each is for.
 
+use std::cell::LazyCell;
+
 use assay_model::json::{NodeId, Type, Value};
 use assay_model::{Subject, SubjectKind};
 use foldhash::HashSet;
@@ -134,16 +136,17 @@ impl Walk<'_, '_> {
             Type::Array => return schema.items().for_each(|item| self.schema(item, scope, reader)),
             _ => return self.any(schema, Label::Other, scope.param),
         }
+        // Once for the schema, since either key may be repeated any number of times.
+        let declared = LazyCell::new(|| Names::of(schema.get_all("properties").flat_map(Value::members).map(|m| m.0)));
+        let required = LazyCell::new(|| Names::of(schema.get("required").into_iter().flat_map(Value::items)));
         for (key, member) in schema.members() {
             let keyword = key.text();
             self.key(key, &keyword, scope.param);
             match (&*keyword, member.kind()) {
                 ("type", Type::String) if is_type_name(&member.text()) => {}
                 ("$schema", Type::String) if is_usual_dialect(&member.text()) => {}
-                ("properties", Type::Object) => self.properties(member, schema, scope, reader),
+                ("properties", Type::Object) => self.properties(member, &required, scope, reader),
                 ("required", Type::Array) => {
-                    let declared =
-                        Names::of(schema.get("properties").into_iter().flat_map(Value::members).map(|m| m.0));
                     for undeclared in member.items().filter(|name| !declared.has(*name)) {
                         self.any(undeclared, Label::Other, scope.param);
                     }
@@ -171,8 +174,7 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn properties(&mut self, properties: Value<'_>, schema: Value<'_>, scope: Scope, reader: &Reader<'_>) {
-        let required = Names::of(schema.get("required").into_iter().flat_map(Value::items));
+    fn properties(&mut self, properties: Value<'_>, required: &Names<'_>, scope: Scope, reader: &Reader<'_>) {
         for (name, inner) in properties.members() {
             let need = if required.has(name) { Traits::REQUIRED } else { Traits::empty() };
             let param = self.param(name, inner, scope.param, reader.traits(inner) | scope.side | need);

@@ -25,12 +25,15 @@ pub(super) struct Sentence<'a> {
 type Undo = fn(&str, &mut String);
 
 impl Sentence<'_> {
-    pub(super) fn decode(&self, matcher: &Matcher) -> Option<(Label, String)> {
+    pub(super) fn join_spaced_letters(&self) -> Option<(Label, String)> {
+        let is_spaced = self.words.len() >= FEWEST_SPACED_LETTERS
+            && self.longest_run(|index| self.words[index].parts == 1 && self.is_letter(index)) >= FEWEST_SPACED_LETTERS;
+        is_spaced.then(|| (Label::Spaced, join_letters(self.original)))
+    }
+
+    pub(super) fn unscramble(&self, matcher: &Matcher) -> Option<(Label, String)> {
         if self.words.len() < UNKNOWN_RUN {
             return None;
-        }
-        if self.longest_run(|index| self.words[index].parts == 1 && self.is_letter(index)) >= FEWEST_SPACED_LETTERS {
-            return Some((Label::Spaced, join_letters(self.original)));
         }
         let undone = |disguise: Label, undo: Undo, suspect: &dyn Fn(usize) -> bool| {
             self.is_proven(matcher, undo, suspect).then(|| {

@@ -7,7 +7,7 @@ use assay_model::SubjectKind;
 
 use super::scene::{Batch, Scene};
 use crate::PackFailure;
-use crate::limits::SECRETS;
+use crate::limits::{REPORTED_BYTES, SECRETS};
 use crate::prepare::{LABELS, Tables};
 use crate::ruleset::kinds_of;
 use crate::sandbox::{Instance, wit};
@@ -19,6 +19,7 @@ pub(super) struct Answers {
     pub(super) failure: OnceLock<PackFailure>,
     findings: AtomicUsize,
     secrets: AtomicUsize,
+    bytes: AtomicUsize,
 }
 
 /// Threads that feed one lane at the same time each get an instance of their own.
@@ -28,6 +29,7 @@ pub(super) struct Lane<'a> {
     pack: usize,
     rules: Vec<u32>,
     kinds: Vec<SubjectKind>,
+    masks: bool,
     answers: &'a Answers,
     idle: Mutex<Vec<Instance>>,
 }
@@ -56,7 +58,7 @@ impl<'a> Lane<'a> {
         let masks = share != Share::Stateful && scene.rules.masks(pack);
         let kinds = if masks { SubjectKind::ALL.to_vec() } else { kinds_of(own().map(|(_, rule)| rule)) };
         let rules = own().map(|(position, _)| position as u32).collect();
-        Self { scene, servers, pack, rules, kinds, answers, idle: Mutex::default() }
+        Self { scene, servers, pack, rules, kinds, masks, answers, idle: Mutex::default() }
     }
 
     pub(super) fn feed(&self, batch: &Batch) {
@@ -66,8 +68,7 @@ impl<'a> Lane<'a> {
     }
 
     pub(super) fn finish(self) {
-        let deadline =
-            self.scene.rules.engine.limits().deadline_for(self.scene.batches.iter().map(|batch| batch.bytes).sum());
+        let deadline = self.scene.rules.engine.limits().deadline_for(self.scene.bytes);
         let instances = std::mem::take(&mut *self.idle.lock().unwrap_or_else(PoisonError::into_inner));
         for instance in instances.into_iter().take_while(|_| self.answers.failure.get().is_none()) {
             self.record(instance.finish(deadline));
@@ -85,9 +86,9 @@ impl<'a> Lane<'a> {
 
     fn inspect(&self, batch: &Batch) -> Result<wit::Outcome, PackFailure> {
         let matcher = self.scene.rules.matcher();
-        let (tables, budget) = self.scene.prepared(batch);
-        if let Some(failure) = matcher.failure(self.pack).cloned().or_else(|| matcher.overrun(self.pack, budget)) {
-            return Err(failure);
+        let tables = self.scene.prepared(batch);
+        if let Some(failure) = matcher.failure(self.pack).or_else(|| self.scene.overruns[self.pack].get()) {
+            return Err(failure.clone());
         }
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let mut instance = idle.map_or_else(|| self.start(), Ok)?;
@@ -123,11 +124,26 @@ impl<'a> Lane<'a> {
         // A pack may ignore the list of rules that it was given. The lane of the other rules reports those.
         let known = self.scene.rules.packs[self.pack].pack.manifest().rules.len() as u32;
         outcome.findings.retain(|finding| finding.rule >= known || self.rules.contains(&finding.rule));
-        let most = self.scene.rules.engine.limits().findings_for(self.scene.subject_count());
+        outcome.secrets.retain(|_| self.masks);
+        let most = self.scene.rules.engine.limits().findings_for(self.scene.subject_count(), self.scene.bytes);
         count(&self.answers.findings, outcome.findings.len(), "findings", most)?;
         count(&self.answers.secrets, outcome.secrets.len(), "secrets", SECRETS)?;
+        count(&self.answers.bytes, reported_bytes(&outcome), "bytes of text", REPORTED_BYTES)?;
         Ok(outcome)
     }
+}
+
+/// The text that the host will have to keep or read.
+fn reported_bytes(outcome: &wit::Outcome) -> usize {
+    let findings = outcome.findings.iter().map(|finding| {
+        let args: usize = finding.args.iter().map(|arg| size_of::<String>() + arg.len()).sum();
+        match &finding.place {
+            wit::Place::Body(pointer) | wit::Place::Fact(pointer) => args + pointer.len(),
+            wit::Place::Text(_) => args,
+        }
+    });
+    let spans = outcome.secrets.iter().map(|secret| secret.excerpt.span);
+    findings.chain(spans.map(|span| span.end.saturating_sub(span.start) as usize)).sum()
 }
 
 /// The hits of one pack's patterns, by its own numbers, and subjects whose rows point at those.

@@ -7,10 +7,10 @@ use std::sync::{Arc, PoisonError};
 
 use rayon::prelude::*;
 
-use crate::resolve::{self, Masks};
 use crate::ruleset::Rules;
 use crate::sandbox::wit;
-use crate::{Detection, Input, Outcome, PackFailure};
+use crate::secrets::Secrets;
+use crate::{Detection, Input, Mask, Outcome, PackFailure, resolve};
 use lane::{Answers, Lane, Share};
 use scene::BATCH_SUBJECTS;
 pub(crate) use scene::{FieldText, Scene, Seen};
@@ -23,30 +23,34 @@ pub(crate) fn run(rules: &Arc<Rules>, input: Input<'_>) -> Outcome {
     let mut findings: Vec<Result<Vec<wit::Finding>, PackFailure>> = Vec::new();
     for (pack, answers) in answers.into_iter().enumerate() {
         let outcomes = answers.outcomes.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let found = outcomes.iter().flat_map(|outcome| &outcome.secrets).filter(|_| rules.masks(pack));
+        let found = outcomes.iter().flat_map(|outcome| &outcome.secrets);
         let found: Result<Vec<_>, _> = found.map(|secret| resolve::secret(&scene, pack, secret)).collect();
         findings.push(answers.failure.into_inner().map_or(found, Err).map(|found| {
             secrets.extend(found);
             outcomes.into_iter().flat_map(|outcome| outcome.findings).collect()
         }));
     }
-    let masking_failed = findings.iter().enumerate().any(|(pack, findings)| findings.is_err() && rules.masks(pack));
-    let masks = if masking_failed { Masks::withholding() } else { Masks::new(input.secrets, &secrets) };
+    let secrets = Secrets::new(&scene, input.secrets.iter().map(String::as_str).chain(secrets));
 
     let (mut detections, mut failures) = (Vec::<Detection>::new(), Vec::new());
     for (pack, findings) in findings.into_iter().enumerate() {
         let resolved = findings.and_then(|findings| {
             let findings = findings.into_par_iter().with_min_len(256);
-            findings.map(|finding| resolve::finding(&scene, pack, finding, &masks)).collect::<Result<Vec<_>, _>>()
+            findings.map(|finding| resolve::finding(&scene, pack, finding, &secrets)).collect::<Result<Vec<_>, _>>()
         });
         match resolved {
             Ok(resolved) => detections.extend(resolved),
             Err(failure) => failures.push((pack, failure)),
         }
     }
+    let mut mask = secrets.mask;
+    if failures.iter().any(|(pack, _)| rules.masks(*pack)) {
+        mask = Mask::withholding();
+        detections.iter_mut().for_each(Detection::withhold);
+    }
     // The sort is stable, and one instance made all of a rule's findings on a subject, so the order is repeatable.
     detections.sort_by_cached_key(|detection| (detection.subject, detection.pack, detection.rule));
-    Outcome { detections, failures, mask: masks.into_mask() }
+    Outcome { detections, failures, mask }
 }
 
 fn stream(scene: &Arc<Scene>, servers: &[String]) -> Vec<Answers> {

@@ -7,7 +7,6 @@ use assay_model::json::{Document, Value};
 use assay_model::{Subject, SubjectKind};
 
 use crate::PackFailure;
-use crate::matcher::Budget;
 use crate::prepare::{Origin, Tables, prepare};
 use crate::ruleset::Rules;
 use crate::sandbox::wit;
@@ -23,6 +22,9 @@ pub(crate) struct Scene {
     /// The text that is about to be shown. Its id follows those of `subjects`.
     output: Option<Subject>,
     pub(super) batches: Vec<Batch>,
+    pub(super) bytes: usize,
+    /// For each pack, why its patterns are no longer matched in this target.
+    pub(super) overruns: Vec<OnceLock<PackFailure>>,
 }
 
 pub(super) struct Batch {
@@ -30,7 +32,7 @@ pub(super) struct Batch {
     pub(super) server: u32,
     ids: Range<usize>,
     pub(super) bytes: usize,
-    prepared: OnceLock<(Tables, Budget)>,
+    prepared: OnceLock<Tables>,
 }
 
 /// A subject with its rows.
@@ -44,6 +46,10 @@ pub(crate) struct Seen<'a> {
 /// A field of a subject.
 pub(crate) struct FieldText<'a> {
     pub(crate) text: &'a str,
+    /// The whole string or key that it is, or was decoded from.
+    pub(crate) written: &'a str,
+    /// For a decoding, the text and bytes that it was decoded from.
+    pub(crate) source: (&'a str, Range<usize>),
     pub(crate) disguise: u8,
     pub(crate) origin: &'a Origin,
 }
@@ -67,7 +73,9 @@ impl Scene {
                 _ => batches.push(Batch { kind, server, ids: id..id + 1, bytes, prepared: OnceLock::new() }),
             }
         }
-        Self { rules: Arc::clone(rules), subjects: Arc::clone(subjects), output, batches }
+        let bytes = batches.iter().map(|batch| batch.bytes).sum();
+        let overruns = rules.packs.iter().map(|_| OnceLock::new()).collect();
+        Self { rules: Arc::clone(rules), subjects: Arc::clone(subjects), output, batches, bytes, overruns }
     }
 
     pub(crate) fn subject_count(&self) -> usize {
@@ -78,11 +86,22 @@ impl Scene {
         self.subjects.get(batch.ids.clone()).unwrap_or(self.output.as_slice())
     }
 
-    pub(super) fn prepared<'a>(&self, batch: &'a Batch) -> &'a (Tables, Budget) {
+    pub(super) fn prepared<'a>(&self, batch: &'a Batch) -> &'a Tables {
         batch.prepared.get_or_init(|| {
             let matcher = self.rules.matcher();
-            let mut budget = matcher.budget(self.rules.engine.limits().deadline_for(batch.bytes));
-            (prepare(self.subjects_of(batch), batch.ids.start as u32, matcher, &mut budget), budget)
+            let serves = |pack: usize| self.rules.receives(pack, batch.kind) && self.overruns[pack].get().is_none();
+            let budget = matcher.budget(self.rules.engine.limits(), batch.bytes, serves);
+            let (tables, failures) = prepare(self.subjects_of(batch), batch.ids.start as u32, matcher, budget);
+            failures.into_iter().for_each(|(pack, failure)| drop(self.overruns[pack].set(failure)));
+            tables
+        })
+    }
+
+    /// Every decoded field that some pack was shown.
+    pub(crate) fn decodings(&self) -> impl Iterator<Item = FieldText<'_>> {
+        self.batches.iter().filter_map(|batch| batch.prepared.get()).flat_map(|tables| {
+            let rows = (0..tables.origins.len()).filter(|row| tables.origins[*row].disguised.is_some());
+            rows.map(|row| FieldText::new(tables, row))
         })
     }
 
@@ -90,7 +109,7 @@ impl Scene {
     pub(crate) fn seen(&self, pack: usize, id: u32) -> Result<Seen<'_>, PackFailure> {
         let find = || {
             let batch = self.batches.get(self.batches.partition_point(|batch| batch.ids.end <= id as usize))?;
-            let (tables, _) = self.rules.receives(pack, batch.kind).then(|| self.prepared(batch))?;
+            let tables = self.rules.receives(pack, batch.kind).then(|| self.prepared(batch))?;
             let index = id as usize - batch.ids.start;
             Some(Seen { subject: &self.subjects_of(batch)[index], tables, row: &tables.subjects[index] })
         };
@@ -109,12 +128,32 @@ fn row(rows: wit::Range, number: u32, what: &str) -> Result<usize, PackFailure> 
     row.ok_or_else(|| PackFailure::Invalid(format!("its subject has no {what} {number}")))
 }
 
+fn widen(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
+impl<'a> FieldText<'a> {
+    fn new(tables: &'a Tables, row: usize) -> Self {
+        let text = |row: usize| &tables.text[widen(&(tables.fields[row].span.start..tables.fields[row].span.end))];
+        let origin = &tables.origins[row];
+        Self {
+            text: text(row),
+            written: text(origin.row as usize),
+            source: (text(origin.source.0 as usize), widen(&origin.source.1)),
+            disguise: tables.fields[row].disguise,
+            origin,
+        }
+    }
+
+    /// The bytes of `written` that it stands for.
+    pub(crate) fn disguised(&self) -> Range<usize> {
+        self.origin.disguised.as_ref().map_or(0..self.written.len(), widen)
+    }
+}
+
 impl<'a> Seen<'a> {
     pub(crate) fn field(self, number: u32) -> Result<FieldText<'a>, PackFailure> {
-        let row = row(self.row.fields, number, "field")?;
-        let wit::Field { span, disguise, .. } = self.tables.fields[row];
-        let text = &self.tables.text[span.start as usize..span.end as usize];
-        Ok(FieldText { text, disguise, origin: &self.tables.origins[row] })
+        Ok(FieldText::new(self.tables, row(self.row.fields, number, "field")?))
     }
 
     pub(crate) fn param_schema(self, number: u32) -> Result<Value<'a>, PackFailure> {

@@ -101,7 +101,7 @@ fn within<T>(
     deadline: Duration,
     call: impl FnOnce(&mut Store<Guest>) -> wasmtime::Result<T>,
 ) -> Result<T, PackFailure> {
-    store.set_epoch_deadline((deadline.as_millis() / TICK.as_millis()) as u64 + 1);
+    store.set_epoch_deadline(u64::from(u32::try_from(deadline.as_millis() / TICK.as_millis()).unwrap_or(u32::MAX)) + 1);
     call(store).map_err(|error| {
         if let Some(failure) = error.downcast_ref::<PackFailure>() {
             return failure.clone();

@@ -68,9 +68,11 @@ impl host::Host for Guest {
     fn search(&mut self, text: String) -> Result<Vec<wit::Hit>> {
         let (scene, pack) = self.scene()?;
         let matcher = scene.rules.matcher();
-        let (mut budget, mut found) = (matcher.budget(scene.rules.engine.limits().deadline), Vec::new());
+        // The other packs' expressions are not run on this pack's time.
+        let mut budget = matcher.budget(scene.rules.engine.limits(), text.len(), |served| served == pack);
+        let mut found = Vec::new();
         matcher.find(&text, 0, &mut Scratch::default(), &mut budget, &mut found);
-        if let Some(failure) = matcher.overrun(pack, &budget) {
+        if let Some((_, failure)) = budget.into_failures().pop() {
             return Err(failure.into());
         }
         Ok(found.iter().filter_map(|hit| hit.for_pack(matcher.numbers(pack))).collect())

@@ -107,6 +107,8 @@ fn decompose(original: &str, pieces: &mut Vec<Piece>) {
         match written {
             _ if written.is_ascii() => push(written.to_ascii_lowercase(), written.is_ascii_uppercase()),
             'а'..='и' | 'к'..='я' => push(written, false),
+            // These two are whole phrases in one character, and would make a text eleven times as long.
+            '\u{fdfa}' | '\u{fdfb}' => push(written, false),
             _ if is_solo(written) => push(written, false),
             '！' | '？' => push('。', false),
             'ß' | 'ẞ' => "ss".chars().for_each(|letter| push(letter, false)),

@@ -35,6 +35,7 @@ pub(super) fn unify(pieces: &mut [Piece]) {
     }
     let settled: Vec<usize> =
         (0..words.len()).filter(|index| matches!(words[*index].1, Spelling::Latin | Spelling::Foreign)).collect();
+    let has_mixed = words.iter().any(|(_, spelling)| *spelling == Spelling::Mixed);
     for (index, (range, own)) in words.iter().enumerate() {
         let after = settled.partition_point(|other| *other < index);
         let neighbours = &settled[after.saturating_sub(1)..settled.len().min(after + 1)];
@@ -43,7 +44,7 @@ pub(super) fn unify(pieces: &mut [Piece]) {
             Spelling::Latin => true,
             Spelling::Foreign => false,
             Spelling::Mixed => beside(Spelling::Latin) || !beside(Spelling::Foreign),
-            Spelling::Twin => beside(Spelling::Latin) && !beside(Spelling::Foreign),
+            Spelling::Twin => (has_mixed || beside(Spelling::Latin)) && !beside(Spelling::Foreign),
         };
         let word = &mut pieces[range.clone()];
         if latin {

@@ -6,7 +6,7 @@ mod lookalike;
 mod split;
 
 pub(crate) use fold::Folded;
-pub(crate) use split::{Word, sentences, words};
+pub(crate) use split::{LONGEST_SENTENCE_WORDS, Word, sentences, words};
 
 /// Text in lower case, with no accents, look-alike letters or invisible characters.
 pub fn fold(text: &str) -> String {

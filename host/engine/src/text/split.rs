@@ -54,6 +54,8 @@ pub(crate) fn words(shape: &[u8], words: &mut Vec<Word>) {
     let mut at = 0;
     while at < shape.len() {
         match class(at) {
+            // The space of an address.
+            Class::Gap if shape[at] == b'%' && shape[at + 1..].starts_with(b"20") => at += 3,
             Class::Gap => at += 1,
             Class::Solo => {
                 let end = at + 1 + shape[at + 1..].iter().take_while(|byte| **byte == SOLO_TAIL).count();
@@ -92,7 +94,7 @@ fn part_end(shape: &[u8], start: usize) -> usize {
 }
 
 /// Bounds the work of rules that pair up the hits of a sentence.
-const LONGEST_SENTENCE_WORDS: usize = 160;
+pub(crate) const LONGEST_SENTENCE_WORDS: usize = 160;
 
 /// Calls `emit` with each sentence's span and its positions in `words`.
 pub(crate) fn sentences(shape: &[u8], folded: &str, words: &[Word], mut emit: impl FnMut(Range<u32>, Range<usize>)) {
