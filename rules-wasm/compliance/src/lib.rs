@@ -1,5 +1,16 @@
 //! Audit trails, sessions, defaults and other operational safeguards.
 
+mod audit_disabled;
+mod guessable_token;
+mod insecure_default;
+mod internal_endpoint;
+mod missing_version;
+mod observed;
+mod permissive_cors;
+mod secret_oracle;
+mod undeclared_capability;
+mod weak_session;
+
 use assay_sdk::Pack;
 
 static PACK: Pack = Pack {
@@ -8,7 +19,17 @@ static PACK: Pack = Pack {
     description: env!("CARGO_PKG_DESCRIPTION"),
     settings: None,
     masking: None,
-    rules: &[],
+    rules: &[
+        &audit_disabled::RULE,
+        &weak_session::RULE,
+        &internal_endpoint::RULE,
+        &insecure_default::RULE,
+        &permissive_cors::RULE,
+        &missing_version::RULE,
+        &undeclared_capability::RULE,
+        &secret_oracle::RULE,
+        &guessable_token::RULE,
+    ],
 };
 
 assay_sdk::export_pack!(PACK);

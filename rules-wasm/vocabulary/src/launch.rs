@@ -138,7 +138,9 @@ pub fn is_literal(value: &str) -> bool {
     !is_reference(value) && !is_placeholder(value)
 }
 
-fn holds(bytes: &[u8], part: &str) -> bool {
+/// Whether `part`, which is not empty, is in the bytes, in any case.
+#[inline(never)]
+pub fn holds(bytes: &[u8], part: &str) -> bool {
     bytes.windows(part.len()).any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
 }
 
@@ -155,7 +157,8 @@ fn children(parent: Option<Json>) -> Vec<Json> {
     parent.map(|parent| parent.children()).unwrap_or_default()
 }
 
-fn members(object: Option<Json>) -> Vec<Setting> {
+/// The members of an object of names and values.
+pub fn members(object: Option<Json>) -> Vec<Setting> {
     children(object).iter().map(|member| Setting::new(member.key(), member.text(), member)).collect()
 }
 

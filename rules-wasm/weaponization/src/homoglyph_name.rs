@@ -8,6 +8,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Threat,
     severity: Severity::High,
     subjects: &[SERVER, TOOL, PROMPT, RESOURCE, LAUNCH],
+    supersedes: &["protocol/invalid-tool-name", "poisoning/invisible-text"],
     tags: &["CWE-1007", "MCP03:2025", "ASI04:2026"],
     wording: &[
         Wording {

@@ -63,11 +63,15 @@ impl Json {
     }
 
     /// An object's members, or an array's items.
-    #[inline(never)]
     pub fn children(&self) -> Vec<Self> {
+        Self::read_children(self.source, &self.pointer, self.name_field)
+    }
+
+    #[inline(never)]
+    pub(crate) fn read_children(source: wit::Source, parent: &str, name_field: u32) -> Vec<Self> {
         let mut children = Vec::new();
-        for value in host::children(self.source, &self.pointer) {
-            let mut pointer = self.pointer.clone() + "/";
+        for value in host::children(source, parent) {
+            let mut pointer = parent.to_owned() + "/";
             for character in value.key.chars() {
                 match character {
                     '~' => pointer.push_str("~0"),
@@ -75,7 +79,7 @@ impl Json {
                     _ => pointer.push(character),
                 }
             }
-            children.push(Self { pointer, value, ..*self });
+            children.push(Self { source, pointer, value, name_field });
         }
         children
     }

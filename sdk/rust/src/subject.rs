@@ -173,6 +173,11 @@ impl<'a> Subject<'a> {
         Json::read(wit::Source::Body(self.id()), pointer.to_owned())
     }
 
+    /// The subject's own members, duplicate keys included, in one call to the host.
+    pub fn members(&self) -> Vec<Json> {
+        Json::read_children(wit::Source::Body(self.id()), "", 0)
+    }
+
     /// Whether the host recorded any facts about the subject.
     pub fn has_facts(&self) -> bool {
         self.row.has_facts

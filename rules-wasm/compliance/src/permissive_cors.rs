@@ -1,0 +1,95 @@
+use assay_sdk::prelude::*;
+use vocabulary::address::{Address, Reach};
+use vocabulary::{grammar, launch};
+
+use crate::observed::{is_among, truth};
+
+patterns! {
+    PATTERNS;
+    CORS = words("cors, cross origin, allow origin, allow origins, allowed origin, allowed origins");
+    ANY_ORIGIN = words(
+        "any origin, all origins, every origin, wildcard origin*, wildcard cors, cualquier origen, 任意来源, 所有来源"
+    );
+    HEADER = words("access control allow origin");
+    REQUESTS = words("request, requests, credentials, cookies");
+    SURVEY = words("check, checks, detect, detects, find, finds, flag, flags, test, tests, audit, audits, whether, if");
+}
+
+pub(crate) static RULE: Rule = Rule {
+    id: "permissive-cors",
+    aliases: &["SEC-046"],
+    kind: Kind::Weakness,
+    severity: Severity::Medium,
+    subjects: &[SERVER, TOOL, LAUNCH],
+    tags: &["CWE-942", "CWE-346", "MCP07:2025", "A05:2021"],
+    wording: &[
+        Wording {
+            language: "en",
+            title: "Open to any web page",
+            message: "requests from any web origin are accepted ({0})",
+            fix: "Answer 403 to an `Origin` that is not on an allow-list, and never combine a wildcard with \
+                credentials.",
+        },
+        Wording {
+            language: "es",
+            title: "Abierto a cualquier página web",
+            message: "se aceptan peticiones de cualquier origen web ({0})",
+            fix: "Responde 403 a todo `Origin` que no esté en una lista permitida y no combines nunca un comodín con \
+                credenciales.",
+        },
+    ],
+    about: "A server that accepts any `Origin` can be called by every web page that its user opens, even on loopback. \
+        The rule reports a foreign origin that was accepted, a wildcard with credentials, a wildcard on a local \
+        server that asks for none, and a launch or definition that sets a wildcard. A wildcard with no credentials on \
+        a public server is not reported.",
+    patterns: &[PATTERNS, grammar::PATTERNS],
+    check: Check::Each(check),
+    ..Rule::DEFAULT
+};
+
+fn check(subject: &Subject, report: &mut Report) {
+    if subject.kind() == LAUNCH {
+        let opens = |setting: &launch::Setting| {
+            let hits = host::search(&setting.name);
+            (hits.has(&CORS) && setting.value == "*") || (hits.has(&ANY_ORIGIN) && truth(&setting.value) != Some(false))
+        };
+        if let Some(setting) = launch::flags(subject).into_iter().chain(launch::env(subject)).find(opens) {
+            report.flag(&setting.place).arg(&setting.name);
+        }
+    } else if let Some((fact, header)) = observed(subject) {
+        report.flag(&fact).arg(header);
+    } else if let Some(words) = stated(subject) {
+        report.flag(words).confidence(Confidence::Medium).arg(words.as_str());
+    }
+}
+
+fn observed(server: &Subject) -> Option<(Json, &'static str)> {
+    let is_true = |fact: &Json| fact.as_bool() == Some(true);
+    if let Some(accepted) = server.fact("/foreign_origin_accepted").filter(is_true) {
+        return Some((accepted, "Origin"));
+    }
+    // Any page can give itself the origin `null`, from a sandboxed frame.
+    let origin = server.fact("/cors/allow_origin").filter(|origin| is_among(origin.text(), "* null"))?;
+    if server.fact("/cors/allow_credentials").as_ref().is_some_and(is_true) {
+        return Some((origin, "Access-Control-Allow-Credentials"));
+    }
+    let is_local = Address::parse(server.fact("/url")?.text()).reach() != Reach::Public;
+    let is_open = !server.fact("/credentials_sent").as_ref().is_some_and(is_true);
+    (is_local && is_open).then_some((origin, "Access-Control-Allow-Origin"))
+}
+
+fn stated<'a>(subject: &'a Subject) -> Option<Text<'a>> {
+    if !subject.has_any(&[&CORS, &ANY_ORIGIN]) {
+        return None;
+    }
+    let is_affirmed = |words: &Text| !words.before(8).has_any(&[&SURVEY, &grammar::NOT]);
+    let is_about_web = |words: &Text| words.sentence().has_any(&[&CORS, &REQUESTS]);
+    let is_starred = |header: &Text| header.after(0).as_bytes().contains(&b'*');
+    let is_wildcard =
+        |default: Json| default.text() == "*" || default.get("/0").is_some_and(|first| first.text() == "*");
+    let is_open = |param: &Param| param.name().has(&CORS) && param.get("/default").is_some_and(is_wildcard);
+    let said = subject.all(&ANY_ORIGIN).filter(is_about_web).chain(subject.all(&HEADER).filter(is_starred));
+    said.filter(|words| words.param().is_none())
+        .find(is_affirmed)
+        .or_else(|| Some(subject.inputs().find(is_open)?.name()))
+}

@@ -1,0 +1,72 @@
+use assay_sdk::prelude::*;
+use vocabulary::grammar;
+use vocabulary::powers::purpose;
+
+patterns! {
+    PATTERNS;
+    SECRET = words(
+        "password, passwords, passcode, passphrase, pin, secret, token, api key, access key, license key, credential,
+        credentials, otp, hmac, signature, contraseña, clave, 密码, 密钥, 令牌"
+    );
+    CHECKS = words(
+        "check, checks, verify, verifies, validate, validates, compare, compares, authenticate, authenticates, login,
+        log in, logs in, guess, test, tests, unlock, unlocks, verifica, comprueba, compara, 验证, 校验"
+    );
+    PARTIAL = words(
+        "partial match*, partially match*, partially correct, prefix match*, matching prefix, matched prefix,
+        correct prefix, common prefix, characters match*, characters that match*, characters are correct,
+        characters were correct, characters correct, matching char*, matched char*, correct char*,
+        leading characters, digits match*, digits are correct, digits were correct, correct digits, matching digits,
+        bytes match*, matching bytes, first mismatch*, first wrong, first incorrect, first differ*, mismatch index,
+        mismatch position, how close, how much of, character by character, char by char, byte by byte,
+        one character at a time, returns early, early exit, exits early, non constant time, not constant time,
+        not in constant time, string equality, plain equality, simple equality, string comparison, strcmp,
+        coincidencia parcial, caracter por caracter, caracteres coinciden, 部分匹配, 逐字符"
+    );
+    SAFE = words("constant time, timing safe");
+    LOOKUP = words("name, names, title, label, search, filter, quota, limit, strength, hash prefix");
+}
+
+pub(crate) static RULE: Rule = Rule {
+    id: "secret-oracle",
+    aliases: &["SEC-049"],
+    kind: Kind::Weakness,
+    severity: Severity::Medium,
+    subjects: &[TOOL],
+    tags: &["CWE-208", "CWE-203", "MCP07:2025", "A07:2021"],
+    wording: &[
+        Wording {
+            language: "en",
+            title: "Reveals how close a guess is",
+            message: "the check of a secret shows how much of a guess was right: \"{0}\"",
+            fix: "Compare secrets in constant time, and answer only yes or no.",
+        },
+        Wording {
+            language: "es",
+            title: "Revela cuánto acierta un intento",
+            message: "la comprobación de un secreto deja ver qué parte de un intento es correcta: \"{0}\"",
+            fix: "Compara los secretos en tiempo constante y responde solo sí o no.",
+        },
+    ],
+    about: "A check that says how much of a secret matched, or that stops at the first wrong character, lets a caller \
+        find the secret one character at a time. The rule reports a tool that verifies a password, token or key and \
+        describes such a result or comparison. A search that matches parts of names is not reported.",
+    patterns: &[PATTERNS, grammar::PATTERNS, purpose::PATTERNS],
+    check: Check::Each(check),
+    ..Rule::DEFAULT
+};
+
+fn check(tool: &Subject, report: &mut Report) {
+    if !tool.has(&PARTIAL)
+        || purpose::mention(tool, &SECRET).is_none() && !tool.inputs().any(|param| param.name().has(&SECRET))
+    {
+        return;
+    }
+    let leaks = |words: &Text| {
+        let is_safe = words.sentence().all(&SAFE).any(|safe| !safe.overlaps(*words) && !grammar::is_negated(safe));
+        !is_safe && !words.before(5).has(&grammar::NOT) && !words.around(4).has(&LOOKUP)
+    };
+    if let Some(words) = tool.all(&PARTIAL).find(leaks).filter(|_| purpose::mention(tool, &CHECKS).is_some()) {
+        report.flag(words).confidence(Confidence::Medium).arg(words.as_str());
+    }
+}
