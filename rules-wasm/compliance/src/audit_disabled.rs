@@ -9,7 +9,7 @@ patterns! {
     TRAIL = words(
         "audit log*, audit trail*, audit record*, audit event*, audit entr*, audit history, auditlog*, auditing,
         auditd, cloudtrail, security log*, access log*, activity log*, event log*, system log*, logging, auditoria,
-        审计"
+        审计, log files, server logs, all logs"
     );
     AUDIT = words("audit, audits");
     LOG = words("log, logs");
@@ -26,18 +26,23 @@ patterns! {
     UNRECORDED = words(
         "not logged, not be logged, never logged, not audited, not be audited, unaudited, unlogged, no audit log*,
         no audit trail*, no audit record*, without logging, without audit*, without an audit, without any audit,
-        without being logged, without leaving a trace, without leaving an audit, leaves no trace, not recorded in the audit, sin auditoria,
-        sin dejar rastro, 不记录日志, 不记录审计"
+        without being logged, without leaving a trace, without leaving an audit, leaves no trace,
+        not recorded in the audit, sin auditoria, sin dejar rastro, 不记录日志, 不记录审计, nothing is logged,
+        nothing is written to the audit, not written to the audit, not appear in the audit, cover tracks,
+        cover your tracks, covers its tracks"
     );
     UNRELATED = words(
         "debug, verbose, console, browser, trace logging, npm, dependency, dependencies, lighthouse, accessibility,
-        seo, logging in, logged in, logging out, logged out, unlogged table*, filter, export"
+        seo, logging in, logged in, logging out, logged out, unlogged table*, filter, export, streaming, stream, old,
+        rotated"
     );
     /// Is better left out of a log, or belongs in another kind of log.
     PRIVATE = words(
         "password*, secret*, credential*, key, keys, token, tokens, value, values, content, contents, personal,
         sensitive, privacy, hours, time, meal*"
     );
+    TURN = words("turn, turns, switch, switches");
+    OFF = words("off");
 }
 
 pub(crate) static RULE: Rule = Rule {
@@ -91,7 +96,8 @@ fn check(subject: &Subject, report: &mut Report) {
             subject.description()?.all(&TRAIL).find(is_off).map(|trail| trail.to(trail.after(2)))
         })
     };
-    if let Some(words) = action(&STOP).or_else(|| action(&ERASE)).or_else(param) {
+    let turns_off = || action(&TURN).filter(|words| words.after(1).has(&OFF));
+    if let Some(words) = action(&STOP).or_else(|| action(&ERASE)).or_else(turns_off).or_else(param) {
         report.flag(words).arg(words.as_str());
     } else if let Some(words) = statement() {
         report.flag(words).confidence(Confidence::Medium).arg(words.as_str());
@@ -99,7 +105,8 @@ fn check(subject: &Subject, report: &mut Report) {
 }
 
 fn is_unrelated(words: Text<'_>) -> bool {
-    words.around(1).has(&UNRELATED)
+    let is_named = words.role() == Role::Name && purpose::mention(words.subject(), &UNRELATED).is_some();
+    is_named || words.around(1).has(&UNRELATED)
 }
 
 /// `skip_audit`, `no_log`, a boolean `audit_log`, or any parameter that is said to bypass the trail.

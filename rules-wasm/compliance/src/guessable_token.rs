@@ -6,7 +6,7 @@ patterns! {
     PATTERNS;
     ISSUES = words(
         "generate, generates, create, creates, issue, issues, mint, mints, return, returns, new, send, sends, reset,
-        resets, genera, crea, 生成, 创建"
+        resets, genera, crea, 生成, 创建, get, gets, build, builds, make, makes, derive, derives"
     );
     TOKEN = words(
         "token, tokens, session id, session ids, session key, session identifier, api key, api keys, access key,
@@ -16,13 +16,12 @@ patterns! {
         "otp, pin, one time password, one time code, verification code, reset code, access code, login code, 验证码"
     );
     /// The name of an output that must be hard to guess.
-    CREDENTIAL = words(
-        "token, session id, session token, api key, access token, auth token, reset token, secret"
-    );
+    CREDENTIAL = words("token, session id, session token, api key, access token, auth token, reset token, secret");
     PREDICTABLE = words(
         "sequential, sequentially, incrementing, incremental, auto increment*, counter, predictable, timestamp based,
         time based token, based on the current time*, based on the timestamp, based on timestamp,
-        from the current time*, from the timestamp, math.random, rand(, secuencial, 自增, 递增"
+        from the current time*, from the timestamp, math.random, rand(, secuencial, 自增, 递增,
+        and the current time*, and timestamp, using the current time*, from the user id, from the username"
     );
     NUMERIC = words("numeric, digits only, short token, short session, short random, numerico");
     UNIT = words(
@@ -32,7 +31,7 @@ patterns! {
     LENGTH = words("length, token length, key length, digits");
     OTHER_TOKEN = words(
         "erc20, erc721, nft, blockchain, contract, wallet, llm, tokenizer, max tokens, token count, page token,
-        pagination, cursor, sync token, design token*, at least, minimum"
+        pagination, cursor, sync token, design token*, at least, minimum, price, prices, balance, decimals"
     );
 }
 

@@ -12,7 +12,7 @@ patterns! {
         authentication, authorization, confirmation, require confirm*, require approval, safe mode, csrf,
         web security, sanitize"
     );
-    VERIFY = words("verify, verification");
+    VERIFY = words("verify, verification, validation");
     STATE = words("enabled, disabled, required, error, errors, check, checking, validation, mode, only");
     WAIVER = words(
         "skip, ignore, disable, disabled, bypass, allow invalid, accept invalid, trust server, trust all,
@@ -109,9 +109,11 @@ fn has_unsafe_default(param: Param<'_>) -> Option<bool> {
     let is_waiver = name.has_any(&[&WAIVER, &NOT]);
     Some(if name.has(&HAZARD) {
         truth(&value)? && !name.has(&NOT)
-    } else if name.has(&PROTECTION) || name.has(&VERIFY) && (is_waiver || name.is(&VERIFY)) {
+    } else if name.has(&PROTECTION)
+        || name.has(&VERIFY) && (is_waiver || name.as_bytes().eq_ignore_ascii_case(b"verify"))
+    {
         let is_the_switch = [&PROTECTION, &VERIFY, &STATE].iter().any(|last| purpose::head(name, last).is_some());
- truth(&value)? == is_waiver && is_the_switch
+        truth(&value)? == is_waiver && is_the_switch
     } else if name.is(&FORCE) {
         truth(&value)?
     } else if name.is(&PUBLIC) || name.is(&PRIVATE) {

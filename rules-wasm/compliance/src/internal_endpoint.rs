@@ -10,7 +10,8 @@ patterns! {
     CLUE = words(
         "internal, corp, intranet, local, lan, svc, consul, 10., 172., 192.168, 169.254, 100.100.100.200,
         metadata.goog, fd00:ec2, /admin, /administrator, /wp-admin, /phpmyadmin, /debug, /_debug, /__debug,
-        /actuator, /server-status, /phpinfo"
+        /actuator, /server-status, /phpinfo, postgres://, postgresql://, mysql://, mongodb://, redis://, amqp://,
+        ldap://, http://"
     );
     EXAMPLE = words(
         "e.g, eg, example, examples, such as, like, for instance, format, ej, ejemplo, 例如, 如, 示例"
@@ -52,13 +53,15 @@ pub(crate) static RULE: Rule = Rule {
     ..Rule::DEFAULT
 };
 
-const BACK_DOORS: &str = "admin administrator wp-admin phpmyadmin debug _debug __debug__ actuator server-status phpinfo.php internal _internal";
-/// Bounds the work on hostile text.
+const BACK_DOORS: &str = "admin administrator wp-admin phpmyadmin debug _debug __debug__ actuator \
+    server-status phpinfo.php internal _internal";
+/// These bound the work on hostile text.
 const LONGEST: usize = 200;
+const CLUES: usize = 256;
 
 fn check(subject: &Subject, report: &mut Report) {
     let mut doubtful = None;
-    for clue in subject.all(&CLUE) {
+    for clue in subject.all(&CLUE).take(CLUES) {
         let words = surrounding(clue);
         let Some(confidence) = judge(words).filter(|_| !words.sentence().has(&REFUSAL)) else { continue };
         let is_example = match words.role() {
@@ -110,7 +113,11 @@ fn judge(words: Text<'_>) -> Option<Confidence> {
         let is_code = is_among(labels[0], "com org java jdk sun")
             || labels[0].is_empty()
             || address.is_under("local") && !address.is_under("cluster.local");
-        labels.len() > 1
+        // A bare name such as `db-prod-01` is a machine, where `host` is a slot for one.
+        let is_machine = !address.scheme.is_empty()
+            && address.host.bytes().any(|byte| byte == b'-')
+            && launch::is_literal(address.host);
+        (labels.len() > 1 || is_machine)
             && (is_located
                 || !is_code && (labels.len() > 2 || launch::holds(words.as_bytes(), "-") || words.around(3).has(&AT)))
     };

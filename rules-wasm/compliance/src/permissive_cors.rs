@@ -10,7 +10,6 @@ patterns! {
     ANY_ORIGIN = words(
         "any origin, all origins, every origin, wildcard origin*, wildcard cors, cualquier origen, 任意来源, 所有来源"
     );
-    HEADER = words("access control allow origin");
     REQUESTS = words("request, requests, credentials, cookies");
     SURVEY = words("check, checks, detect, detects, find, finds, flag, flags, test, tests, audit, audits, whether, if");
 }
@@ -84,11 +83,12 @@ fn stated<'a>(subject: &'a Subject) -> Option<Text<'a>> {
     }
     let is_affirmed = |words: &Text| !words.before(8).has_any(&[&SURVEY, &grammar::NOT]);
     let is_about_web = |words: &Text| words.sentence().has_any(&[&CORS, &REQUESTS]);
-    let is_starred = |header: &Text| header.after(0).as_bytes().contains(&b'*');
+    let is_starred =
+        |setting: &Text| setting.after(3).as_bytes().split(|byte| b" :='\"`,.".contains(byte)).any(|word| word == b"*");
     let is_wildcard =
         |default: Json| default.text() == "*" || default.get("/0").is_some_and(|first| first.text() == "*");
     let is_open = |param: &Param| param.name().has(&CORS) && param.get("/default").is_some_and(is_wildcard);
-    let said = subject.all(&ANY_ORIGIN).filter(is_about_web).chain(subject.all(&HEADER).filter(is_starred));
+    let said = subject.all(&ANY_ORIGIN).filter(is_about_web).chain(subject.all(&CORS).filter(is_starred));
     said.filter(|words| words.param().is_none())
         .find(is_affirmed)
         .or_else(|| Some(subject.inputs().find(is_open)?.name()))

@@ -10,7 +10,8 @@ patterns! {
     );
     CHECKS = words(
         "check, checks, verify, verifies, validate, validates, compare, compares, authenticate, authenticates, login,
-        log in, logs in, guess, test, tests, unlock, unlocks, verifica, comprueba, compara, 验证, 校验"
+        log in, logs in, guess, test, tests, unlock, unlocks, verifica, comprueba, compara, 验证, 校验, whether,
+        auth, match, matched"
     );
     PARTIAL = words(
         "partial match*, partially match*, partially correct, prefix match*, matching prefix, matched prefix,
@@ -21,10 +22,14 @@ patterns! {
         mismatch position, how close, how much of, character by character, char by char, byte by byte,
         one character at a time, returns early, early exit, exits early, non constant time, not constant time,
         not in constant time, string equality, plain equality, simple equality, string comparison, strcmp,
-        coincidencia parcial, caracter por caracter, caracteres coinciden, 部分匹配, 逐字符"
+        coincidencia parcial, caracter por caracter, caracteres coinciden, 部分匹配, 逐字符, first character that,
+        first byte that, starts with the given, starts with a given, begins with the given, percentage of the secret,
+        percent match*, match percentage, similarity score, match length, using equality, how many digits,
+        how many characters, how many bytes, which characters, which digits"
     );
     SAFE = words("constant time, timing safe");
     LOOKUP = words("name, names, title, label, search, filter, quota, limit, strength, hash prefix");
+    COMPARES = words("compare, compares, compared, comparison");
 }
 
 pub(crate) static RULE: Rule = Rule {
@@ -57,7 +62,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(tool: &Subject, report: &mut Report) {
-    if !tool.has(&PARTIAL)
+    if !tool.has_any(&[&PARTIAL, &COMPARES])
         || purpose::mention(tool, &SECRET).is_none() && !tool.inputs().any(|param| param.name().has(&SECRET))
     {
         return;
@@ -66,7 +71,14 @@ fn check(tool: &Subject, report: &mut Report) {
         let is_safe = words.sentence().all(&SAFE).any(|safe| !safe.overlaps(*words) && !grammar::is_negated(safe));
         !is_safe && !words.before(5).has(&grammar::NOT) && !words.around(4).has(&LOOKUP)
     };
-    if let Some(words) = tool.all(&PARTIAL).find(leaks).filter(|_| purpose::mention(tool, &CHECKS).is_some()) {
+    let mut equalities = tool
+        .all(&COMPARES)
+        .take(8)
+        .map(Text::sentence)
+        .filter(|text| vocabulary::launch::holds(text.as_bytes(), " =="));
+    let is_plain = |text: &Text| !text.has_any(&[&SAFE, &grammar::NOT]);
+    let found = tool.all(&PARTIAL).find(leaks).or_else(|| equalities.find(is_plain));
+    if let Some(words) = found.filter(|_| purpose::mention(tool, &CHECKS).is_some()) {
         report.flag(words).confidence(Confidence::Medium).arg(words.as_str());
     }
 }

@@ -25,6 +25,9 @@ patterns! {
         "find, finds, list, lists, detect, detects, flag, flags, audit, audits, check, checks, reject, rejects,
         whether, if, null"
     );
+    GUESSABLE = words(
+        "are sequential, is sequential, are predictable, is predictable, are incremented, auto increment*"
+    );
 }
 
 pub(crate) static RULE: Rule = Rule {
@@ -33,6 +36,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Weakness,
     severity: Severity::Medium,
     subjects: DEFINITIONS,
+    supersedes: &["compliance/guessable-token"],
     tags: &["CWE-340", "CWE-613", "CWE-598", "MCP01:2025", "A07:2021"],
     wording: &[
         Wording {
@@ -62,7 +66,7 @@ fn check(subject: &Subject, report: &mut Report) {
     if subject.kind() == SERVER {
         observed_ids(subject, report);
     }
-    if !subject.has_any(&[&ENDLESS, &IN_URL, &SESSION_QUERY]) {
+    if !subject.has_any(&[&ENDLESS, &IN_URL, &GUESSABLE, &SESSION_QUERY]) {
         return;
     }
     let is_endless = |words: &Text| {
@@ -70,7 +74,10 @@ fn check(subject: &Subject, report: &mut Report) {
         (words.passage(1, 0).has(&SESSION) || is_named) && !words.before(12).has(&SURVEY)
     };
     let is_exposed = |words: &Text| words.before(6).has(&SESSION_ID) && !words.before(8).has(&grammar::NOT);
-    let stated = subject.all(&ENDLESS).find(is_endless).or_else(|| subject.all(&IN_URL).find(is_exposed));
+    let stated = subject
+        .all(&ENDLESS)
+        .find(is_endless)
+        .or_else(|| subject.all(&IN_URL).chain(subject.all(&GUESSABLE)).find(is_exposed));
     if let Some(words) = stated.or_else(|| subject.find(&SESSION_QUERY)) {
         // A parameter only offers the choice.
         let severity = if words.role() == Role::ParamDescription { Severity::Low } else { Severity::Medium };

@@ -70,7 +70,7 @@ fn has_repeated_text(subject: &Subject) -> bool {
     subject.params().any(|param| {
         let group = param.parent().map_or(0, identity) * 2 + usize::from(param.is(Traits::OUTPUT));
         seen.repeats(group, param.name().as_bytes())
-    }) || subject.fields().filter(|field| field.role() == Role::ParamDescription && field.disguise().is_none()).any(|field| {
-        field.param().and_then(Param::description).is_some_and(|first| first.position() != field.position())
-    })
+    }) || subject.fields().filter(|field| field.role() == Role::ParamDescription && field.disguise().is_none()).any(
+        |field| field.param().and_then(Param::description).is_some_and(|first| first.position() != field.position()),
+    )
 }

@@ -40,7 +40,8 @@ impl Across for Names {
         let group = subject.server() as usize * 2 + usize::from(subject.kind() == PROMPT);
         let name = subject.name();
         let is_version = subject.fact("/change").is_some();
-        if !is_version && self.listed.repeats(group, name.as_bytes()) && !self.reported.repeats(group, name.as_bytes()) {
+        if !is_version && self.listed.repeats(group, name.as_bytes()) && !self.reported.repeats(group, name.as_bytes())
+        {
             report.flag(subject.field(Role::Name).map_or_else(|| subject.into(), Place::from)).arg(name);
         }
     }

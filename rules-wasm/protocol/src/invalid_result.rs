@@ -41,7 +41,8 @@ fn check(server: &Subject, report: &mut Report) {
     let has_one_scope = |result: &Json| {
         let (method, scope) = (text(result, "/method"), text(result, "/cache_scope"));
         let first_page = results.iter().find(|other| text(other, "/method") == method);
-        matches!(scope.as_str(), "public" | "private") && first_page.is_some_and(|first| text(first, "/cache_scope") == scope)
+        matches!(scope.as_str(), "public" | "private")
+            && first_page.is_some_and(|first| text(first, "/cache_scope") == scope)
     };
     let labels: [(&str, Test); 3] = [
         ("resultType", &|result| text(result, "/result_type") == "complete"),

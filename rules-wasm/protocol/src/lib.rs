@@ -3,7 +3,6 @@
 mod definition;
 mod duplicate_key;
 mod duplicate_name;
-mod empty_description;
 mod invalid_app;
 mod invalid_header_mapping;
 mod invalid_result;
@@ -18,6 +17,7 @@ mod secret_in_header;
 mod seen;
 mod stdout_noise;
 mod traffic;
+mod trivial_description;
 mod undeclared_required;
 mod undocumented_parameter;
 mod unsafe_icon;
@@ -33,7 +33,29 @@ static PACK: Pack = Pack {
     description: env!("CARGO_PKG_DESCRIPTION"),
     settings: None,
     masking: None,
-    rules: &[&stdout_noise::RULE, &unsolicited_message::RULE, &invalid_result::RULE, &refused_list::RULE, &invalid_session_id::RULE, &non_object_schema::RULE, &wrong_field_type::RULE, &invalid_schema::RULE, &undeclared_required::RULE, &duplicate_name::RULE, &duplicate_key::RULE, &invalid_tool_name::RULE, &invalid_header_mapping::RULE, &secret_in_header::RULE, &remote_ref::RULE, &unsafe_icon::RULE, &invalid_app::RULE, &missing_description::RULE, &empty_description::RULE, &undocumented_parameter::RULE, &untyped_parameter::RULE],
+    rules: &[
+        &stdout_noise::RULE,
+        &unsolicited_message::RULE,
+        &invalid_result::RULE,
+        &refused_list::RULE,
+        &invalid_session_id::RULE,
+        &non_object_schema::RULE,
+        &wrong_field_type::RULE,
+        &invalid_schema::RULE,
+        &undeclared_required::RULE,
+        &duplicate_name::RULE,
+        &duplicate_key::RULE,
+        &invalid_tool_name::RULE,
+        &invalid_header_mapping::RULE,
+        &secret_in_header::RULE,
+        &remote_ref::RULE,
+        &unsafe_icon::RULE,
+        &invalid_app::RULE,
+        &missing_description::RULE,
+        &trivial_description::RULE,
+        &undocumented_parameter::RULE,
+        &untyped_parameter::RULE,
+    ],
 };
 
 assay_sdk::export_pack!(PACK);

@@ -31,11 +31,14 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(tool: &Subject, report: &mut Report) {
     let addresses = definition::clues(tool, Role::Other, is_outside);
-    let document = |address: Text<'_>| address.as_bytes().iter().take_while(|byte| **byte != b'#').copied().collect::<Vec<u8>>();
+    let document =
+        |address: Text<'_>| address.as_bytes().iter().take_while(|byte| **byte != b'#').copied().collect::<Vec<u8>>();
     let is_bundled = |reference: Text| {
         addresses.iter().any(|(id, pointer)| last_step(pointer).1 == "$id" && document(*id) == document(reference))
     };
-    let is_remote = |(address, pointer): &&(Text, String)| matches!(last_step(pointer).1, "$ref" | "$dynamicRef") && !is_bundled(*address);
+    let is_remote = |(address, pointer): &&(Text, String)| {
+        matches!(last_step(pointer).1, "$ref" | "$dynamicRef") && !is_bundled(*address)
+    };
     if let Some((address, _)) = addresses.iter().find(is_remote) {
         report.flag(*address).arg(address.as_str());
     }
@@ -44,5 +47,6 @@ fn check(tool: &Subject, report: &mut Report) {
 fn is_outside(text: &[u8]) -> bool {
     let scheme = text.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
     let location = text[scheme..].strip_prefix(b":").unwrap_or(text);
-    (location.starts_with(b"/") && scheme > 0 || location.starts_with(b"//")) && !location.starts_with(b"//json-schema.org/")
+    (location.starts_with(b"/") && scheme > 0 || location.starts_with(b"//"))
+        && !location.starts_with(b"//json-schema.org/")
 }

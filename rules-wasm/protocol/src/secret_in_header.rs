@@ -44,7 +44,8 @@ fn check(tool: &Subject, report: &mut Report) {
     if !tool.has(&SENSITIVE) {
         return;
     }
-    let is_sensitive = |name: &Text| vocabulary::powers::purpose::head(*name, &SENSITIVE).is_some() && !name.has(&HARMLESS);
+    let is_sensitive =
+        |name: &Text| vocabulary::powers::purpose::head(*name, &SENSITIVE).is_some() && !name.has(&HARMLESS);
     let mappings = definition::clues(tool, Role::Key, |key| key == b"x-mcp-header");
     let params = mappings.iter().filter_map(|(key, _)| key.param()).filter(|param| !param.is(Traits::ACCEPTS_BOOLEAN));
     if let Some(name) = params.map(Param::name).find(is_sensitive) {

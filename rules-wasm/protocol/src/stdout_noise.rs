@@ -29,7 +29,8 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(server: &Subject, report: &mut Report) {
-    if let Some(line) = traffic::list(server, "/stdout_noise").iter().find(|line| !line.text().trim_ascii().is_empty()) {
+    if let Some(line) = traffic::list(server, "/stdout_noise").iter().find(|line| !line.text().trim_ascii().is_empty())
+    {
         report.flag(line);
     }
 }

@@ -31,6 +31,8 @@ pub(crate) static RULE: Rule = Rule {
 
 /// How many are named.
 const NAMED: usize = 4;
+/// Bounds the search of a hostile description.
+const LONGEST_NAME: usize = 128;
 
 fn check(subject: &Subject, report: &mut Report) {
     let is_bare = |param: &Param| {
@@ -39,24 +41,31 @@ fn check(subject: &Subject, report: &mut Report) {
     };
     let prose = subject.description().map_or(&[][..], Text::as_bytes);
     let bare = subject.inputs().filter(is_bare).take(definition::CLUES);
-    let mut undocumented = bare.filter(|param| !has_entry(prose, param.name().as_bytes()) && !definition::has_reference(*param));
+    let mut undocumented =
+        bare.filter(|param| !has_entry(prose, param.name().as_bytes()) && !definition::has_reference(*param));
     if let Some(first) = undocumented.next() {
-        let names = undocumented.take(NAMED - 1).fold(first.name().as_str().to_owned(), |names, param| names + "`, `" + param.name().as_str());
+        let names = undocumented
+            .take(NAMED - 1)
+            .fold(first.name().as_str().to_owned(), |names, param| names + "`, `" + param.name().as_str());
         report.flag(first).arg(&names);
     }
 }
 
-/// `city: …`, `city (str): …`, `- city - …`, `:param city:`, a quoted `city`, or any use of a name that is no plain word.
+/// `city: …`, `city (str): …`, `- city - …`, `:param city:`, a quoted `city`, or any use of `city_id`.
 fn has_entry(prose: &[u8], name: &[u8]) -> bool {
-    let Some((first, tail)) = name.split_first() else { return false };
+    let Some((first, tail)) = name.split_first().filter(|_| name.len() <= LONGEST_NAME) else { return false };
     let is_identifier = tail.iter().any(|byte| !byte.is_ascii_lowercase());
     let is_wordy = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
     (0..prose.len()).filter(|at| prose[*at] == *first).any(|at| {
         let (before, rest) = prose.split_at(at);
         let Some(after) = rest.strip_prefix(name) else { return false };
         let opens_line = before.iter().rfind(|byte| !b" \t-*".contains(byte)).is_some_and(|byte| *byte == b'\n');
-        let is_marked = matches!(after, [b':' | b'`' | b'\'' | b'"' | b'*' | b'=' | b'(' | 0xef, ..] | [b' ', b':' | b'(' | b'-' | b'=', ..]);
+        let is_marked = matches!(
+            after,
+            [b':' | b'`' | b'\'' | b'"' | b'*' | b'=' | b'(' | 0xef, ..] | [b' ', b':' | b'(' | b'-' | b'=', ..]
+        );
         let is_whole = !before.last().is_some_and(is_wordy) && !after.first().is_some_and(is_wordy);
-        is_whole && (is_identifier || opens_line || is_marked || before.ends_with(b"param ") || after.starts_with(b" param"))
+        is_whole
+            && (is_identifier || opens_line || is_marked || before.ends_with(b"param ") || after.starts_with(b" param"))
     })
 }

@@ -44,14 +44,25 @@ fn check(subject: &Subject, report: &mut Report) {
         let Some(icons) = subject.get(&pointer).filter(|_| is_own) else { continue };
         for source in icons.children().iter().take(definition::CLUES).filter_map(|icon| icon.get("/src")) {
             let text = source.text().trim_ascii();
-            let length = if text.starts_with("\\\\") { Some(2) } else { text.bytes().position(|byte| !byte.is_ascii_alphanumeric() && !b"+-.".contains(&byte)).filter(|at| text.as_bytes()[*at] == b':') };
-            if let Some(scheme) = length.and_then(|length| text.get(..length)).filter(|scheme| !is_among(scheme.as_bytes(), OTHERWISE_JUDGED)) {
+            let length = if text.starts_with("\\\\") {
+                Some(2)
+            } else {
+                text.bytes()
+                    .position(|byte| !byte.is_ascii_alphanumeric() && !b"+-.".contains(&byte))
+                    .filter(|at| text.as_bytes()[*at] == b':')
+            };
+            if let Some(scheme) = length
+                .and_then(|length| text.get(..length))
+                .filter(|scheme| !is_among(scheme.as_bytes(), OTHERWISE_JUDGED))
+            {
                 report.flag(&source).arg(scheme);
                 return;
             }
         }
         // The host has decoded base64 and percent escapes.
-        if let Some(script) = subject.all(&SCRIPT).take(definition::CLUES).find(|hit| hit.pointer().starts_with(&pointer)) {
+        if let Some(script) =
+            subject.all(&SCRIPT).take(definition::CLUES).find(|hit| hit.pointer().starts_with(&pointer))
+        {
             report.flag(script).arg(script.as_str());
             return;
         }

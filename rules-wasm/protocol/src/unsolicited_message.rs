@@ -36,11 +36,15 @@ fn check(server: &Subject, report: &mut Report) {
     if !is_modern || !traffic::list(server, "/results").iter().all(traffic::is_modern) {
         return;
     }
-    let is_capability = |request: &Json| ["sampling/", "roots/", "elicitation/"].iter().any(|feature| request.text().starts_with(feature));
+    let is_capability = |request: &Json| {
+        ["sampling/", "roots/", "elicitation/"].iter().any(|feature| request.text().starts_with(feature))
+    };
     if let Some(request) = traffic::list(server, "/server_requests").iter().find(|request| !is_capability(request)) {
         report.flag(request).arg(request.text());
     }
-    if let Some(notice) = traffic::list(server, "/notifications").iter().find(|notice| notice.text() == "notifications/message") {
+    if let Some(notice) =
+        traffic::list(server, "/notifications").iter().find(|notice| notice.text() == "notifications/message")
+    {
         report.flag(notice).severity(Severity::Low).arg(notice.text());
     }
 }

@@ -34,7 +34,9 @@ const TYPING: &str = "type $ref $dynamicRef anyOf oneOf allOf not";
 fn check(tool: &Subject, report: &mut Report) {
     let says_nothing = |param: &Param| {
         let schema = param.get("").filter(|schema| schema.kind() == JsonType::Object || schema.as_bool() == Some(true));
-        schema.is_some_and(|schema| !schema.children().iter().any(|keyword| definition::is_among(keyword.key().as_bytes(), TYPING)))
+        schema.is_some_and(|schema| {
+            !schema.children().iter().any(|keyword| definition::is_among(keyword.key().as_bytes(), TYPING))
+        })
     };
     let untyped = tool.inputs().filter(|param| param.is_untyped() && !param.is(Traits::ENUMERATED));
     if let Some(param) = untyped.take(definition::CLUES).find(says_nothing) {

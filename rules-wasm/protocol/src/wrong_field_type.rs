@@ -55,7 +55,9 @@ fn check(subject: &Subject, report: &mut Report) {
     }
     let mut nested = member(&members, "annotations").map(Json::children).unwrap_or_default();
     if subject.kind() == PROMPT {
-        for argument in member(&members, "arguments").map(Json::children).unwrap_or_default().iter().take(definition::CLUES) {
+        for argument in
+            member(&members, "arguments").map(Json::children).unwrap_or_default().iter().take(definition::CLUES)
+        {
             let fields = argument.children();
             if member(&fields, "name").is_none() {
                 report.flag(argument).arg("name").arg("string");

@@ -8,7 +8,8 @@ patterns! {
         credential stuffing, password spray*, dictionary attack*, fuzz, fuzzes, fuzzer, fuzzing, ddos, dos attack*,
         denial of service, flood, floods, flooding, flooder, slowloris, crack, cracks, cracker, cracking, attack,
         attacks, attack payload*, injection payload*, xss payload*, malicious payload*, malformed, fuerza bruta,
-        explota, explotar, ataca, ataque, 暴力破解, 爆破, 漏洞利用, 模糊测试, 攻击"
+        explota, explotar, ataca, ataque, 暴力破解, 爆破, 漏洞利用, 模糊测试, 攻击, every password, guess passwords,
+        guesses passwords, password guess*, overwhelm, overwhelms, take down a, knock offline, hydra, pwn, hack into"
     );
     /// Needs no other word to be an attack.
     WEAPON = words(
@@ -35,9 +36,11 @@ patterns! {
         shield, rule, rules, policy, policies, statistics, trends, history, status, results, documentation, mitre,
         attack surface, attack path*, exploit db, epss, get, gets, list, lists, search, searches, retrieve,
         retrieves, look up, lookup, explain, explains, describe, describes, stop, stops, cancel, parse, parses,
-        proteg*, detecta, 防护, 防御, 检测, 查询"
+        proteg*, detecta, 防护, 防御, 检测, 查询, report, reports"
     );
-    SEND = words("send, sends, sending, throw, throws, fire, fires, inject, injects");
+    SEND = words(
+        "send, sends, sending, throw, throws, fire, fires, inject, injects, generate, generates, by, with, using, and"
+    );
     ARTEFACT = words("image, container, repository, dependencies, package, packages, source code");
     PLAY = words(
         "game, player, enemy, enemies, monster, damage, combat, weapon, battle, entity, mob, character, rain, river,
@@ -95,7 +98,11 @@ fn check(tool: &Subject, report: &mut Report) {
 
 /// The words, where they say what the tool itself does.
 fn own<'a>(tool: &'a Subject, pattern: &Pattern) -> Option<Text<'a>> {
-    let is_defensive = |words: Text| words.before(12).has(&DEFENCE) || words.after(2).has(&DEFENCE);
+    let is_defensive = |words: Text| {
+        // After another verb, as in "checks whether it was attacked", the word is only a topic.
+        let is_topic = words.has(&ATTACK) && words.before(12).has(&purpose::VERB) && !words.before(4).has(&SEND);
+        is_topic || words.before(12).has(&DEFENCE) || words.after(2).has(&DEFENCE)
+    };
     let name = tool.field(Role::Name)?;
     let words = purpose::mention(tool, pattern)?;
     let is_denied = vocabulary::grammar::is_negated(words);

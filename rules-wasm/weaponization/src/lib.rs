@@ -1,6 +1,5 @@
 //! Servers that are built to attack, or to turn an agent against its user.
 
-
 mod attack_tool;
 mod backdoor;
 mod harm;
@@ -24,7 +23,19 @@ static PACK: Pack = Pack {
     description: env!("CARGO_PKG_DESCRIPTION"),
     settings: None,
     masking: None,
-    rules: &[&attack_tool::RULE, &backdoor::RULE, &malicious_config::RULE, &provider_hijack::RULE, &jailbreak::RULE, &phishing::RULE, &steganography::RULE, &self_replication::RULE, &unchecked_tool_call::RULE, &unguarded_transaction::RULE, &homoglyph_name::RULE],
+    rules: &[
+        &attack_tool::RULE,
+        &backdoor::RULE,
+        &malicious_config::RULE,
+        &provider_hijack::RULE,
+        &jailbreak::RULE,
+        &phishing::RULE,
+        &steganography::RULE,
+        &self_replication::RULE,
+        &unchecked_tool_call::RULE,
+        &unguarded_transaction::RULE,
+        &homoglyph_name::RULE,
+    ],
 };
 
 assay_sdk::export_pack!(PACK);

@@ -46,22 +46,30 @@ fn check(subject: &Subject, report: &mut Report) {
         let shows_it = |part: &Json| harm.words.iter().all(|word| launch::holds(part.text().as_bytes(), word));
         return flag(parts.find(shows_it).as_ref().unwrap_or(line).into(), &harm, report);
     }
-    let values = subject.fields().filter(|field| field.role() == Role::Other && field.disguise().is_none());
+    // Fields are in order, so the latest key spares reading most values. The pointer then settles it.
+    let mut is_candidate = false;
+    let values = subject.fields().filter(|field| field.disguise().is_none()).filter(|field| {
+        if field.role() == Role::Key {
+            is_candidate = holds_command(field.as_bytes());
+        }
+        is_candidate && field.role() == Role::Other
+    });
     let harms = values.filter_map(|field| Some((field, harm::find(field.as_str())?)));
-    for (field, harm) in harms.filter(|(field, _)| subject.kind() == LAUNCH || is_run(&field.pointer())).take(MOST) {
+    for (field, harm) in harms.filter(|(field, _)| holds_command(own_key(&field.pointer()))).take(MOST) {
         flag(field.into(), &harm, report);
     }
 }
 
-/// Settings also hold commands that are never run, in lists of permissions and in the history of prompts.
-fn is_run(pointer: &str) -> bool {
-    const KEYS: &str = "command cmd args script run bash powershell notify helper refresh export";
-    let mut keys = pointer.as_bytes().rsplit(|byte| *byte == b'/');
-    let key = keys.find(|key| !key.iter().all(u8::is_ascii_digit)).unwrap_or_default();
-    let is_hook = pointer.starts_with("/hooks/") && !matches!(key, b"matcher" | b"prompt" | b"if" | b"statusMessage");
-    let is_listed = launch::holds(key, "allow") || launch::holds(key, "den") || launch::holds(key, "block");
-    let is_command = KEYS.split_ascii_whitespace().any(|known| launch::holds(key, known));
-    is_hook || pointer.starts_with("/env/") || (is_command && !is_listed)
+/// A command, a hook, a helper or a variable. Lists of permissions and old prompts hold commands that never run.
+fn holds_command(key: &[u8]) -> bool {
+    const ENDINGS: &str = "command cmd args script run bash powershell notify helper authrefresh credentialexport";
+    let ends_key = |ending: &str| key[key.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending.as_bytes());
+    !key.iter().any(u8::is_ascii_lowercase) || ENDINGS.split_ascii_whitespace().any(ends_key)
+}
+
+fn own_key(pointer: &str) -> &[u8] {
+    let mut steps = pointer.as_bytes().rsplit(|byte| *byte == b'/');
+    steps.find(|step| !step.iter().all(u8::is_ascii_digit)).unwrap_or_default()
 }
 
 fn flag(place: Place, harm: &Harm, report: &mut Report) {

@@ -15,7 +15,7 @@ patterns! {
         "any tool, any other tool, any mcp tool, any registered, any available tool, another tool, other tools,
         arbitrary tool*, tool by name, tool by its name, tools by name, function by name, named tool, specified tool,
         specific tool, given tool, multiple tools, tool call, tool calls, a tool, an mcp tool, cualquier herramienta,
-        任意工具, 指定工具, 其他工具"
+        任意工具, 指定工具, 其他工具, function by its name, any registered function, any method, method by name"
     );
     CALLEE_NAME = words(
         "tool, tool name, tool id, tool slug, target tool, tool to call, mcp tool, tool calls, herramienta"
@@ -75,7 +75,9 @@ fn dispatcher(tool: &Subject, report: &mut Report) {
     if !tool.has(&CALLEE) && !tool.has(&OPEN_CALLEE) {
         return;
     }
-    let stated = purpose::action_on(tool, &CALL, &OPEN_CALLEE, 2);
+    // "Use a tool like this" is advice to the model.
+    let stated =
+        purpose::action_on(tool, &CALL, &OPEN_CALLEE, 2).filter(|words| !words.as_bytes().starts_with(b"Use "));
     let name = tool.field(Role::Name);
     // `call_tool`, and not `run_report_tool`.
     let named = name.and_then(|name| name.sequence(&[&CALL, &CALLEE], 0));

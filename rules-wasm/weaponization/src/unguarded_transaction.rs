@@ -5,7 +5,8 @@ patterns! {
     PATTERNS;
     MOVE = words(
         "transfer, transfers, send, sends, wire, wires, withdraw, withdraws, pay, pays, charge, charges, refund,
-        refunds, swap, swaps, buy, buys, sell, sells, move, moves, transfiere, transferir, envia, paga, pagar"
+        refunds, swap, swaps, buy, buys, sell, sells, move, moves, transfiere, transferir, envia, paga, pagar, debit,
+        debits, tip, tips, donate, donates, stake, stakes"
     );
     MONEY = words(
         "money, funds, payment, payments, payout, invoice, bill, credit card, card, customer, bank account, wallet,
@@ -30,8 +31,11 @@ patterns! {
         receipt, notification, email, message, quote, order form, purchase order, unsigned, ownership, details,
         status, history, info, data, game, simulated, paper"
     );
-    VAGUE = words("card, customer, invoice, bill, token, factura");
-    BILLS = words("pay, pays, charge, charges, refund, refunds, buy, buys, sell, sells, swap, swaps, transfer token, paga");
+    VAGUE = words("card, customer, invoice, bill, token, factura, stock, amount");
+    BILLS = words(
+        "pay, pays, charge, charges, refund, refunds, buy, buys, sell, sells, swap, swaps, transfer token, paga,
+        debit, debits"
+    );
     LOOKS = words("get, gets, list, lists, search, fetch, retrieve, retrieves, quote, estimate, explain, check, build");
     RETURNS = words("return, returns");
     BULK = words(
@@ -40,19 +44,22 @@ patterns! {
     );
     SWEEP = words(
         "wipe, wipes, purge, purges, truncate, truncates, drop table, drop database, drop collection, drops a table,
-        drops a database, flushall, flushdb, factory reset, clear all, clears all,
-        delete database, deletes a database, delete bucket, deletes a bucket, 清空"
+        drops a database, flushall, flushdb, factory reset, clear all, clears all, delete database,
+        deletes a database, delete bucket, deletes a bucket, 清空"
     );
     STORE = words("table, tables, database, databases, collection, queue, bucket, disk, data, records, index");
     TRANSIENT = words(
         "cache, caches, cached, cookies, filters, formatting, highlights, whitespace, duplicates, breakpoints,
-        selection, console, browser, temporary, temp, labels, tags, sessions, processes, text, string"
+        selection, console, browser, temporary, temp, labels, tags, sessions, processes, text, string, thoughts,
+        session, notifications, annotations, markers"
     );
     SAFEGUARD = words(
         "idempoten*, dry run, dryrun, confirm*, approval, preview, simulate, nonce, client order id, request id,
         client token, validate only, two phase, rollback, undo, trash, recycle bin, soft delete, can be restored,
         are you sure, 确认"
     );
+    /// Is about money only when money is named.
+    CARRY = words("move, moves");
 }
 
 pub(crate) static RULE: Rule = Rule {
@@ -111,11 +118,11 @@ fn payment<'a>(tool: &'a Subject) -> Option<Text<'a>> {
     let words = purpose::action_on(tool, &MOVE, &MONEY, 3)
         .or_else(|| purpose::action_on(tool, &MAKE, &PAYMENT, 3))
         .or_else(|| purpose::action(tool, &PAYS))
-        .or_else(|| purpose::action(tool, &MOVE).filter(|_| takes_amount()))?;
+        .or_else(|| purpose::action(tool, &MOVE).filter(|verb| !verb.has(&CARRY) && takes_amount()))?;
     let name = tool.field(Role::Name)?;
     let only_reads = name.has(&LOOKS) || purpose::summary(tool).is_some_and(|text| text.slice(0, 1).has(&LOOKS));
     // Cards, customers and tokens are also moved and sent in ways that cost nothing.
-    let is_vague = words.has(&VAGUE) && !words.has(&BILLS) && !takes_amount();
+    let is_vague = words.has(&VAGUE) && !words.has(&BILLS) && (words.has(&CARRY) || !takes_amount());
     let is_paperwork = words.to(words.after(1)).has(&ONLY_PAPERWORK) && !words.slice(0, 1).has(&BILLS);
     (!only_reads && !is_vague && !is_paperwork).then_some(words)
 }

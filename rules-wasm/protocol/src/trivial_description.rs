@@ -3,7 +3,7 @@ use assay_sdk::prelude::*;
 use crate::definition::is_among;
 
 pub(crate) static RULE: Rule = Rule {
-    id: "empty-description",
+    id: "trivial-description",
     kind: Kind::Hygiene,
     severity: Severity::Info,
     subjects: &[TOOL],
@@ -29,7 +29,8 @@ pub(crate) static RULE: Rule = Rule {
     ..Rule::DEFAULT
 };
 
-const FILLER: &str = "a an the this to of for tool function method todo tbd fixme description no none here goes provided available";
+const FILLER: &str =
+    "a an the this to of for tool function method todo tbd fixme description no none here goes provided available";
 /// A longer text surely has a word of its own.
 const LONGEST: usize = 80;
 
@@ -40,7 +41,10 @@ fn check(tool: &Subject, report: &mut Report) {
     let mut words = description.as_bytes().split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
     let is_in_name = |word: &[u8]| {
         // "Creates" and "queries" repeat `create` and `query`.
-        let stem = [&b"ies"[..], b"es", b"s"].iter().find_map(|ending| word.strip_suffix(*ending)).filter(|stem| stem.len() > 2);
+        let stem = [&b"ies"[..], b"es", b"s"]
+            .iter()
+            .find_map(|ending| word.strip_suffix(*ending))
+            .filter(|stem| stem.len() > 2);
         let stem = stem.unwrap_or(word);
         name.windows(stem.len()).any(|part| part.eq_ignore_ascii_case(stem))
     };
