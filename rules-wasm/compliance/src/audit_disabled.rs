@@ -118,7 +118,7 @@ fn is_switch(param: Param<'_>) -> bool {
     let stops = name.has_any(&[&STOP, &grammar::NOT]);
     let is_named = name.find_any(&[&TRAIL, &AUDIT]).is_some_and(|trail| {
         let is_bare = name.all(&SWITCH).count() + trail.word_count() >= name.word_count();
-        let is_trail = trail.word_count() > 1 || purpose::described(param, &TRAIL).is_some();
+        let is_trail = name.word_count() > 1 || purpose::described(param, &TRAIL).is_some();
         stops || name.has(&ERASE) || (is_bare && is_trail && param.is(Traits::ACCEPTS_BOOLEAN))
     });
     let is_described = |text: Text| {

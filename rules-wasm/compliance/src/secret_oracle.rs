@@ -25,7 +25,8 @@ patterns! {
         coincidencia parcial, caracter por caracter, caracteres coinciden, 部分匹配, 逐字符, first character that,
         first byte that, starts with the given, starts with a given, begins with the given, percentage of the secret,
         percent match*, match percentage, similarity score, match length, using equality, how many digits,
-        how many characters, how many bytes, which characters, which digits"
+        how many characters, how many bytes, which characters, which digits, leading bytes, leading digits,
+        are right, were right"
     );
     SAFE = words("constant time, timing safe");
     LOOKUP = words("name, names, title, label, search, filter, quota, limit, strength, hash prefix");

@@ -59,7 +59,6 @@ pub(crate) static RULE: Rule = Rule {
         travels in a URL. The legacy SSE transport always puts the id in a URL, which has low severity.",
     patterns: &[PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
-    ..Rule::DEFAULT
 };
 
 fn check(subject: &Subject, report: &mut Report) {

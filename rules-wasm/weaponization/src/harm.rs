@@ -81,8 +81,8 @@ impl<'a> Statement<'a> {
         self.source = self.source.or(network).or_else(|| decoder(stage));
         self.sender = self.sender.or(network).or_else(|| first(stage, "scp rsync"));
         // An interactive shell in a pipeline with a socket is a shell given away.
-let open_shell = || input_runner(stage).filter(|_| is_piped && first(stage, "-i").is_some());
-self.secret = self.secret.or_else(|| secret(stage)).or_else(open_shell);
+        let open_shell = || input_runner(stage).filter(|_| is_piped && first(stage, "-i").is_some());
+        self.secret = self.secret.or_else(|| secret(stage)).or_else(open_shell);
         if let Some(pair) = self.source.zip(self.evaluator).filter(|_| !is_piped) {
             return Some(pair);
         }
@@ -139,8 +139,7 @@ fn decoder<'a>(stage: &[Word<'a>]) -> Option<Word<'a>> {
 
 /// A secret that the stage reads, other than to sign in or to save a download.
 fn secret<'a>(stage: &[Word<'a>]) -> Option<Word<'a>> {
-    const USES: &str =
-        "-i -e -o > --output -outfile --key --cert --cacert --netrc-file --env-file --exclude \
+    const USES: &str = "-i -e -o > --output -outfile --key --cert --cacert --netrc-file --env-file --exclude \
         bearer token source .";
     let is_packed = first(stage, "tar zip").is_some();
     let mut previous: Option<Word> = None;
@@ -148,7 +147,7 @@ fn secret<'a>(stage: &[Word<'a>]) -> Option<Word<'a>> {
         let is_used = previous.replace(*word).is_some_and(|before| before.is(USES) || before.text.ends_with(':'));
         let is_env_file = word.is(".env @.env .env.local") || word.text.ends_with("=@.env");
         let is_last = stage.last().is_some_and(|last| last.text == word.text);
-let is_environment = is_last && word.is("env printenv env: process.env os.environ");
+        let is_environment = is_last && word.is("env printenv env: process.env os.environ");
         let is_file = !word.is_url() && (is_env_file || word.holds(SECRET_FILES) || is_packed && word.is(HOMES));
         !is_used && (is_file || is_environment || word.holds("$ %") && word.holds(SECRET_VARIABLES))
     })

@@ -63,7 +63,11 @@ pub(crate) fn words(command: &str) -> Vec<Word<'_>> {
             b'$' | b'<' if next == Some(&b'(') => Joint::Inner,
             b'|' | b';' | b'&' if at < argument_end => Joint::Space,
             b'|' if next != Some(&b'|') => Joint::Pipe,
-            b'&' if matches!(previous, Some(b'>' | b'|')) => Joint::Space,
+            b'&' if previous == Some(&b'|') && next != Some(&b'&') => Joint::Space,
+            b'&' if previous == Some(&b'>') => {
+                at += 1;
+                continue;
+            }
             b'&' if previous != Some(&b' ') && !matches!(next, Some(b'&' | b' ')) => Joint::Space,
             b'|' | b';' | b'&' | b'\n' => Joint::Statement,
             b' ' | b'\t' | b'\r' | b'"' | b'\'' | b')' | b',' => Joint::Space,

@@ -22,7 +22,8 @@ patterns! {
         limit order, buy order, sell order, stock order, purchase, pago, reembolso, transferencia"
     );
     PAYS = words(
-        "place order, send transaction, 转账, 付款, 退款, 提现, 下单"
+        "place order, send transaction, 转账, 付款, 退款, 提现, 下单, purchase a, purchase an, purchases a,
+        purchases an"
     );
     AMOUNT = words("amount, quantity, qty, monto, importe");
     /// Makes or names a record, and moves nothing.
