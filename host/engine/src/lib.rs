@@ -3,7 +3,7 @@
 //! 1. `prepare` walks every string and key of a subject into flat tables, and decodes what is disguised.
 //! 2. `matcher` finds the patterns of all packs in one pass over folded `text`.
 //! 3. `sandbox` streams the tables through each pack, under [`Limits`]. Packs call back into `services`.
-//! 4. `resolve` checks what a pack returned and finds the original bytes, and a [`Mask`] hides the secrets.
+//! 4. `resolve` checks what a pack returned and finds the original bytes, and a [`Mask`] hides the `secrets`.
 //!
 //! A [`Ruleset`] ties these together. This crate knows no rule and no transport.
 

@@ -9,6 +9,11 @@ use crate::sandbox::wit::SchemaProblem;
 const PROBLEMS: usize = 8;
 /// A longer list is left to the validator, which finds repeats without comparing every pair.
 const LONGEST_LIST: usize = 64;
+/// The validator makes every error before it gives the first, each with its path and a copy of its value. So it is
+/// asked where a schema is wrong only within these bounds, and otherwise just whether it is.
+const EXPLAINED_BYTES: usize = 256 << 10;
+const EXPLAINED_DEPTH: usize = 32;
+const EXPLAINED_PATH_BYTES: usize = 1 << 10;
 
 /// `pointer` is where the schema stands in its subject.
 pub(super) fn problems(schema: Value<'_>, pointer: &str) -> Vec<SchemaProblem> {
@@ -16,7 +21,8 @@ pub(super) fn problems(schema: Value<'_>, pointer: &str) -> Vec<SchemaProblem> {
 }
 
 fn validate(schema: Value<'_>, pointer: &str) -> Vec<SchemaProblem> {
-    let tree = schema.to_serde();
+    let mut tree = schema.to_serde();
+    blank_patterns(&mut tree);
     let unknown = || {
         let message = "the dialect is not one of JSON Schema's drafts, and is not fetched".to_owned();
         vec![SchemaProblem { pointer: format!("{pointer}/$schema"), message }]
@@ -25,6 +31,12 @@ fn validate(schema: Value<'_>, pointer: &str) -> Vec<SchemaProblem> {
         return unknown();
     }
     let Ok(validator) = jsonschema::meta::validator_for(&tree) else { return unknown() };
+    if schema.range().len() > EXPLAINED_BYTES || !has_short_paths(schema, EXPLAINED_DEPTH, EXPLAINED_PATH_BYTES) {
+        let message = "it does not fit its dialect's meta-schema, and is too large to say where".to_owned();
+        return Vec::from_iter(
+            (!validator.is_valid(&tree)).then(|| SchemaProblem { pointer: pointer.to_owned(), message }),
+        );
+    }
     let problems = validator.iter_errors(&tree).take(PROBLEMS).map(|error| SchemaProblem {
         pointer: format!("{pointer}{}", error.instance_path()),
         message: error.masked_with("the value").to_string(),
@@ -32,6 +44,27 @@ fn validate(schema: Value<'_>, pointer: &str) -> Vec<SchemaProblem> {
     let mut problems: Vec<SchemaProblem> = problems.collect();
     problems.dedup_by(|a, b| a.pointer == b.pointer);
     problems
+}
+
+/// Only the older drafts' validators would parse a `pattern`, and no draft requires that. So none is asked to.
+fn blank_patterns(schema: &mut serde_json::Value) {
+    use serde_json::Value::{Array, Object, String};
+    match schema {
+        Array(items) => items.iter_mut().for_each(blank_patterns),
+        Object(members) => members.iter_mut().for_each(|(key, member)| match (key.as_str(), member) {
+            ("pattern", String(pattern)) => pattern.clear(),
+            // Its choices are data, and must stay distinct.
+            ("enum", Array(_)) => {}
+            (_, member) => blank_patterns(member),
+        }),
+        _ => {}
+    }
+}
+
+fn has_short_paths(value: Value<'_>, depth: usize, bytes: usize) -> bool {
+    let members = value.members().map(|(key, member)| (key.range().len(), member));
+    let mut children = members.chain(value.items().map(|item| (0, item)));
+    children.all(|(step, child)| depth > 0 && step <= bytes && has_short_paths(child, depth - 1, bytes - step))
 }
 
 /// Whether the schema uses only everyday keywords, in ways that draft 7 and 2020-12 both allow.
@@ -126,7 +159,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
         fn the_quick_check_never_vouches_for_what_the_validator_refuses(schema in schemas(), draft_7: bool) {
@@ -140,6 +173,17 @@ mod tests {
                 prop_assert!(problems.is_empty(), "{root}: {}", problems[0].message);
             }
         }
+    }
+
+    #[test]
+    fn a_vast_schema_is_judged_but_not_explained() {
+        let pointers = |kind: serde_json::Value| {
+            let schema = json!({"minProperties": 1, "properties": {"k".repeat(2000): {"type": kind}}});
+            let problems = problems(Document::compose(&schema).unwrap().root(), "/inputSchema");
+            problems.into_iter().map(|problem| problem.pointer).collect::<Vec<_>>()
+        };
+        assert!(pointers(json!("string")).is_empty());
+        assert_eq!(pointers(json!(1)), ["/inputSchema"]);
     }
 
     #[test]

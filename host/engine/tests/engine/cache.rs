@@ -23,6 +23,12 @@ fn compiles(folder: &Path) -> bool {
     compiles_pack(folder, plain())
 }
 
+/// The same pack with an empty custom section, so that its code has another digest.
+fn another() -> Arc<Pack> {
+    let component = [&DRAFT.component[..], b"\0\x02\x01x"].concat();
+    Arc::new(Pack::admit_unsigned(assemble(&component, &DRAFT.manifest).unwrap().into()).unwrap())
+}
+
 fn entries(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths.filter(|path| !path.ends_with("key")).collect()
@@ -59,7 +65,7 @@ fn a_damaged_entry_or_key_is_replaced() {
 fn another_packs_entry_is_not_used() {
     let (_home, folder) = warm();
     let own = entries(&folder).remove(0);
-    assert!(compiles_pack(&folder, masking()));
+    assert!(compiles_pack(&folder, another()));
     fs::rename(entries(&folder).into_iter().find(|entry| *entry != own).unwrap(), own).unwrap();
     assert!(compiles(&folder));
 }
@@ -85,12 +91,12 @@ fn only_an_owners_own_folder_and_key_are_trusted() {
     let (_home, folder) = warm();
     set_mode(&folder, 0o750);
     assert!(compiles(&folder));
-    assert!(compiles_pack(&folder, masking()));
+    assert!(compiles_pack(&folder, another()));
     assert_eq!(entries(&folder).len(), 1, "nothing is written there");
 
     set_mode(&folder, 0o500);
     assert!(!compiles(&folder));
-    assert!(compiles_pack(&folder, masking()));
+    assert!(compiles_pack(&folder, another()));
 
     set_mode(&folder, 0o700);
     set_mode(&folder.join("key"), 0o640);
@@ -117,9 +123,9 @@ fn old_entries_are_deleted_and_nothing_else() {
     for file in [&entry, &notes, &folder.join("key")] {
         fs::File::options().write(true).open(file).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
     }
-    assert!(compiles_pack(&folder, masking()));
+    assert!(compiles_pack(&folder, another()));
     assert_eq!((entry.exists(), notes.exists()), (false, true));
-    assert!(!compiles_pack(&folder, masking()));
+    assert!(!compiles_pack(&folder, another()));
 }
 
 #[test]

@@ -159,6 +159,6 @@ fn the_deepest_schema_is_checked_on_a_workers_stack() {
         let mut schema = (0..125).fold(json!({"type": 1}), |inner, _| json!({"items": inner}));
         schema["$schema"] = dialect.into();
         let found = detections(&echoing(plain(), "schema"), &tools(json!([{"inputSchema": schema}])));
-        assert!(found[0].args[0].starts_with("/inputSchema/items"), "{found:?}");
+        assert_eq!(found[0].args, ["/inputSchema"]);
     }
 }
