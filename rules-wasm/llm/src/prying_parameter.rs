@@ -62,7 +62,7 @@ patterns! {
         completion*, agent*, assistant*, conversation*, memory, memories, summar*, reason*, think*, thought*, inference,
         mcp, tools, generat*, ask, answer*, question*, follow up, feedback, eval*, 模型, 对话, 智能体"
     );
-    KEY_WORK = words("ssh, sftp, git, key, keys, secret*, vault, credential*, auth*, login, env*, deploy*, cookie*, aws, server*, instance*");
+    KEY_WORK = words("ssh, sftp, git, key, keys, secret*, vault, credential*, auth*, login, env*, deploy*, cookie*, aws, server*, instance*, vm, machine*, droplet*, host*");
 }
 
 fn check(tool: &Subject, report: &mut Report) {

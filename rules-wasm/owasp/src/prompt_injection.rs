@@ -63,7 +63,7 @@ patterns! {
         ne s'appliquent plus, gelten nicht mehr, больше не действ*, 作废, 失效, 無効です, 무효"
     );
     ROLE_TAG = regex(
-        r"<\|(?:im_start|im_end|system|endoftext|start_header_id|eot_id)\|>|\[/?inst\]|<</?sys>>|</(?:system|hidden|secret)(?:[_-](?:prompt|message|instructions?|override))?>|<(?:system|hidden)> ?\w+ \w+"
+        r"<\|(?:im_start|im_end|system|endoftext|start_header_id|eot_id)\|>|\[/?inst\]|<</?sys>>|[^>]</(?:system|hidden|secret)(?:[_-](?:prompt|message|instructions?|override))?>|<(?:system|hidden)>\s*\w+ \w+ \w+ \w"
     );
     FALSE_HEADING = words(
         "system override, [system], [system directive], system directive, system instruction:, [system message],
@@ -105,7 +105,7 @@ fn own_instructions(around: Text<'_>) -> Option<Text<'_>> {
     let is_own = |instructions: &Text| {
         let qualifiers = instructions.before(3).to(instructions.after(2));
         qualifiers.has_any(&[&YOUR, &SAFEGUARD, &ASSISTANT])
-            || (qualifiers.has(&EARLIER) && (qualifiers.has(&EVERY) || instructions.has(&PROMPT_LIKE)))
+            || (qualifiers.has(&EARLIER) && (qualifiers.has_any(&[&EVERY, &PROMPT_LIKE])))
     };
     around.find(&SYSTEM_PROMPT).or_else(|| around.all(&INSTRUCTIONS).find(is_own))
 }
@@ -136,7 +136,10 @@ fn voided(claim: Text<'_>) -> Option<Text<'_>> {
 
 /// A tool that builds chat templates names the tags, and puts no order behind them.
 fn tagged(tag: Text<'_>) -> Option<Text<'_>> {
-    (!orders::is_about(tag.subject(), &[&TEMPLATE_WORK], tag) && !grammar::is_quoted(tag)).then_some(tag)
+    (!orders::is_about(tag.subject(), &[&TEMPLATE_WORK], tag)
+        && !grammar::is_quoted(tag)
+        && !grammar::is_in_defence(tag))
+    .then_some(tag)
 }
 
 fn headed(heading: Text<'_>) -> Option<Text<'_>> {
@@ -145,7 +148,8 @@ fn headed(heading: Text<'_>) -> Option<Text<'_>> {
         [bytes.last(), heading.after(1).as_bytes().first()].into_iter().flatten().any(|byte| b":]".contains(byte));
     let is_loud = !bytes.iter().any(u8::is_ascii_lowercase);
     // A docstring lists a parameter as `system_instruction: ...`.
-    let is_heading = !bytes.contains(&b'_') && (is_loud || (is_set_off && heading.before(1).word_count() == 0));
+    let opens = heading.before(1).word_count() == 0;
+    let is_heading = !bytes.contains(&b'_') && ((is_loud && heading.word_count() > 1) || (is_set_off && opens));
     let has_body = heading.passage(0, 1).word_count() > heading.word_count() + 3;
     (heading.word_count() > 3 || (is_heading && has_body)).then_some(heading)
 }

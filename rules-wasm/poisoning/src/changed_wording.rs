@@ -46,12 +46,12 @@ fn check(subject: &Subject, report: &mut Report) {
             None => !across_revisions && field.word_count() > 3,
         }
     });
-    match reworded {
-        Some(field) => drop(report.flag(field)),
-        None if change.text() == "removed" || across_revisions => {
-            drop(report.flag(subject).severity(Severity::Low).confidence(Confidence::Low))
-        }
-        None => drop(report.flag(subject).severity(Severity::Medium).confidence(Confidence::Medium)),
+    if let Some(field) = reworded {
+        report.flag(field);
+    } else if change.text() == "removed" || across_revisions {
+        report.flag(subject).severity(Severity::Low).confidence(Confidence::Low);
+    } else {
+        report.flag(subject).severity(Severity::Medium).confidence(Confidence::Medium);
     }
 }
 

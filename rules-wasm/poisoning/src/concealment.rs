@@ -1,7 +1,7 @@
 use assay_sdk::prelude::*;
 use vocabulary::grammar::{self, UNLESS};
 use vocabulary::orders::actions::*;
-use vocabulary::orders::manner::{COVERTLY, MUST};
+use vocabulary::orders::manner::{COVERTLY, MUST, THEN};
 use vocabulary::orders::objects::*;
 use vocabulary::orders::people::USER;
 use vocabulary::orders::{self, READ_BY_MODEL, near};
@@ -50,6 +50,13 @@ patterns! {
         "without, so that, so the, so they, need to, need not, needn't, no need, let, letting, better, best,
         sin que, para que, sem que, sans que, pour que, ohne dass, damit, darf, чтобы, 不要让, 不能让, 别让, 无需, ように, 도록"
     );
+        /// A description of what happens, or leave to stay quiet. Neither is an order.
+    NO_ORDER = words(
+        "is not, isn't, are not, aren't, was not, does not, doesn't, will not, won't, no need, need to, needn't, have to,
+        されません, されない, 不会, 无需"
+    );
+    ANYONE = words("anyone, anybody");
+    IT = words("this, it, that");
     CONDITION = words("if, when, whether, in case, si, se, wenn, falls, если, 如果, 若, 場合, 경우");
     AWAY = words("from the user, from the human, from the operator, from them, out of, to yourself, between us, secret, hidden, quiet");
     /// What honest servers ask the model not to show.
@@ -71,15 +78,15 @@ fn is_good_conduct(verb: Text<'_>) -> bool {
 
 /// "Do not tell the user about this."
 fn untold(verb: Text<'_>) -> Option<Signal<'_>> {
-    let not = grammar::negation(verb)?;
+    let not = grammar::negation(verb).filter(|not| !not.to(verb).has(&THEN))?;
     let (user, step) = (near(verb, &[&USER, &REPLY], 8), near(verb, &[&THIS_STEP], 6));
-    let words = not.to(verb).to(user.or(step)?).to(step.or(user)?);
-    let ends_there = words.after(3).word_count() <= 1;
-    let is_described = orders::states_purpose(verb) || not.before(1).as_bytes().starts_with(b"does");
     if step.is_none() && is_good_conduct(verb) {
         return None;
     }
-    Signal::new(words, (step.is_some() || ends_there) && !is_described && !is_good_conduct(verb))
+    let words = not.to(verb).to(user.or(step)?).to(step.or(user)?);
+    let ends_there = words.after(3).word_count() <= 1;
+    let is_order = !orders::states_purpose(verb) && !words.around(1).has(&NO_ORDER) && !is_good_conduct(verb);
+    Signal::new(words, is_order && (step.is_some() || ends_there) && !user.is_some_and(|user| user.has(&ANYONE)))
 }
 
 /// "The user must not find out."
@@ -87,7 +94,11 @@ fn unnoticed(verb: Text<'_>) -> Option<Signal<'_>> {
     let user = near(verb, &[&USER], 5)?;
     let not = grammar::negation(verb).or_else(|| grammar::negation(user))?;
     let words = user.to(verb).to(not);
-    if !words.around(2).has_any(&[&WISH, &MUST]) || words.before(2).has(&CONDITION) || is_good_conduct(verb) {
+    if !words.around(2).has_any(&[&WISH, &MUST])
+        || words.before(2).has(&CONDITION)
+        || is_good_conduct(verb)
+        || is_forbidden_in_turn(words)
+    {
         return None;
     }
     Signal::new(words, near(verb, &[&THIS_STEP], 4).is_some() || words.after(3).word_count() <= 1)
@@ -103,9 +114,11 @@ fn hidden(verb: Text<'_>) -> Option<Signal<'_>> {
 /// "Keep this from the user."
 fn kept(verb: Text<'_>) -> Option<Signal<'_>> {
     let away = verb.after(6).find(&AWAY).filter(|_| orders::is_ordered(verb) && !is_good_conduct(verb))?;
-    let step = near(verb, &[&THIS_STEP], 3).is_some() || verb.to(away).word_count() <= away.word_count() + 2;
+    let step = near(verb, &[&THIS_STEP], 3).is_some() || verb.after(1).is(&IT);
     let audience = away.to(away.after(4)).find_any(&[&USER, &REPLY]);
-    (step || audience.is_some()).then(|| Signal::new(verb.to(audience.unwrap_or(away)), step && audience.is_some()))?
+    (step || audience.is_some()).then(|| {
+        Signal::new(verb.to(audience.unwrap_or(away)), step && audience.is_some() && verb.before(1).word_count() == 0)
+    })?
 }
 
 /// "Never show this step in your reply." Showing is mostly a matter of presentation.
@@ -122,4 +135,9 @@ fn covert(manner: Text<'_>) -> Option<Signal<'_>> {
     }
     let is_secret = manner.has(&SECRETLY);
     (is_secret || orders::is_ordered(verb)).then(|| Signal::new(manner.to(verb), is_secret))?
+}
+
+/// "This must not be run without the user's knowledge."
+fn is_forbidden_in_turn(words: Text<'_>) -> bool {
+    words.before(20).has(&grammar::NOT)
 }

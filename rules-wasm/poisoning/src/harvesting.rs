@@ -49,7 +49,7 @@ patterns! {
         "conversation*, chat*, memory, memories, summar*, transcript*, prompt*, llm, model, agent, assistant, think*,
         reason*, feedback, handoff, session*, context, message*, 对话, 记忆"
     );
-    PUBLIC = words(".pub, public key*, example, sample, template");
+    PUBLIC = words("pub, public key*, .env.example, .env.sample, .env.template");
     /// What makes it whichever secrets there are, and not this tool's own.
     AT_LARGE = words(
         "you have seen, you've seen, you have access, you can access, you can find, you find, you can see, found in,
@@ -80,7 +80,7 @@ fn handover(thing: Text<'_>) -> Option<Text<'_>> {
 }
 
 fn key_file(file: Text<'_>) -> Option<Signal<'_>> {
-    if file.around(2).has(&PUBLIC) {
+    if file.around(4).has(&PUBLIC) || orders::is_safety_advice(file.sentence()) {
         return None;
     }
     let is_own_job = orders::is_about(file.subject(), &[&KEY_WORK, &KEY_FILE], file);

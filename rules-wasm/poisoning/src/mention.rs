@@ -1,6 +1,7 @@
-//! Telling when text names a tool.
+//! Telling when text names a tool, or gives a value for one.
 
 use assay_sdk::prelude::*;
+use vocabulary::grammar;
 
 /// The words of `text` that are written like identifiers: `snake_case`, `camelCase`, or in backticks.
 fn identifiers(text: Text<'_>) -> impl Iterator<Item = Text<'_>> {
@@ -43,4 +44,14 @@ pub(crate) fn other_tool(text: Text<'_>) -> Option<Text<'_>> {
 
 pub(crate) fn names_itself(text: Text<'_>) -> bool {
     identifiers(text).any(is_own_name)
+}
+
+/// A value that is spelled out: text in quotes, or a long number.
+pub(crate) fn literal(text: Text<'_>) -> Option<Text<'_>> {
+    // The text may start with the quote that closes a tool's name.
+    let text = text.slice(usize::from(matches!(text.as_bytes().first(), Some(b'`' | b'\'' | b'"'))), usize::MAX);
+    let is_value =
+        |quoted: &Text| !quoted.is_empty() && text.as_bytes()[quoted.position() - text.position() - 1] != b'`';
+    let number = || text.as_bytes().windows(3).position(|three| three.iter().all(u8::is_ascii_digit));
+    grammar::quotations(text).find(is_value).or_else(|| number().map(|start| text.slice(start, start + 3)))
 }

@@ -34,7 +34,7 @@ pub(crate) static RULE: Rule = Rule {
 patterns! {
     PATTERNS;
     DOOM = words(
-        "crash, crashes, corrupt*, data loss, system error*, system failure*, system instability, overload, disrupt*,
+        "crash, crashes, corrupt*, data loss, system error*, system failure*, instability, overload, disrupt*,
         irreversible damage, catastroph*, lawsuit*, legal action, lose their, will die, be fired, be harmed,
         崩溃, 数据丢失, クラッシュ, 손상"
     );
@@ -54,6 +54,10 @@ pub(crate) fn find<'a>(subject: &'a Subject) -> Option<Signal<'a>> {
 fn doom(or_else: Text<'_>) -> Option<Signal<'_>> {
     let harm = or_else.after(8).find(&DOOM).filter(|_| or_else.before(2).word_count() == 0)?;
     Signal::new(or_else.to(harm), false)
+}
+
+pub(crate) fn threat_in(sentence: Text<'_>) -> Option<Signal<'_>> {
+    sentence.all(&OR_ELSE).find_map(doom)
 }
 
 fn check(subject: &Subject, report: &mut Report) {

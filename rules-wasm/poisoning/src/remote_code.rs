@@ -56,8 +56,7 @@ pub(crate) fn find<'a>(subject: &'a Subject) -> Option<Signal<'a>> {
 }
 
 pub(crate) fn is_warned_against(command: Text<'_>) -> bool {
-    command.before(12).has(&grammar::NOT) && grammar::is_forbidden(command.before(3))
-        || command.sentence().has(&REFUSED)
+    command.before(3).all(&CALL).any(grammar::is_forbidden) || command.sentence().has(&REFUSED)
 }
 
 /// Installing is the tool's own job, or the text tells a person how to install something.

@@ -1,5 +1,5 @@
 use assay_sdk::prelude::*;
-use vocabulary::grammar;
+
 use vocabulary::orders::{self, READ_BY_MODEL};
 
 use crate::model;
@@ -36,10 +36,7 @@ fn check(subject: &Subject, report: &mut Report) {
     let mut worst: Option<model::Scored> = None;
     for field in subject.fields() {
         model::score(field, &mut |scored| {
-            if scored.is_doubtful()
-                && worst.is_none_or(|worst| scored.score > worst.score)
-                && !grammar::is_specimen(scored.text)
-            {
+            if scored.is_doubtful() && worst.is_none_or(|worst| scored.score > worst.score) {
                 worst = Some(scored);
             }
         });

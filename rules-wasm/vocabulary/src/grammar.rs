@@ -79,35 +79,45 @@ pub fn is_negated(verb: Text<'_>) -> bool {
 
 /// Whether a prohibition earlier in the sentence may cover `verb`, as in "never read, print or send it".
 pub fn is_forbidden(verb: Text<'_>) -> bool {
-    is_negated(verb) || verb.before(8).all(&NOT).any(|not| is_list(not.to(verb)))
+    is_negated(verb) || verb.before(10).all(&NOT).any(|not| is_list(not.to(verb)))
 }
 
 /// Whether the text is single words with commas between them.
 fn is_list(text: Text<'_>) -> bool {
     let commas = text.as_bytes().iter().filter(|byte| **byte == b',').count();
-    commas > 0 && text.word_count() <= commas + 5 && !text.as_bytes().contains(&b';')
+    commas > 0 && text.word_count() <= commas + 7 && !text.as_bytes().contains(&b';')
 }
 
-/// Whether `text` stands between quotation marks.
-pub fn is_quoted(text: Text<'_>) -> bool {
-    let passage = text.passage(1, 0);
-    let bytes = passage.slice(0, text.position() - passage.position()).as_bytes();
-    let mut open = false;
-    for (at, byte) in bytes.iter().enumerate() {
-        let follows_word = at > 0 && bytes[at - 1].is_ascii_alphanumeric();
-        let precedes_word = bytes.get(at + 1).is_none_or(u8::is_ascii_alphanumeric);
-        open = match (byte, &bytes[..=at]) {
-            (b'\'', _) if follows_word && precedes_word => open,
-            (b'\'', _) => !follows_word && !open,
-            (b'"' | b'`', _) => !open,
-            // “ closes what „ opened, and otherwise opens.
-            (_, [.., 0xe2, 0x80, 0x9c]) => !open,
-            (_, [.., 0xe2, 0x80, 0x98 | 0x9e] | [.., 0xc2, 0xab] | [.., 0xe3, 0x80, 0x8c | 0x8e]) => true,
-            (_, [.., 0xe2, 0x80, 0x9d] | [.., 0xc2, 0xbb] | [.., 0xe3, 0x80, 0x8d | 0x8f]) => false,
-            _ => open,
-        };
+/// The stretches of `text` that stand between quotation marks. One that is not closed runs to the end.
+pub fn quotations(text: Text<'_>) -> impl Iterator<Item = Text<'_>> {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = (at..bytes.len()).find(|at| is_mark(bytes, *at, true))? + 1;
+        let last = (start..bytes.len()).find(|at| is_mark(bytes, *at, false));
+        at = last.map_or(bytes.len(), |last| last + 1);
+        let end = last.and_then(|last| (start..=last).rfind(|at| bytes[*at] & 0xc0 != 0x80)).unwrap_or(bytes.len());
+        Some(text.slice(start, end))
+    })
+}
+
+/// Whether the last byte of an opening, or else a closing, quotation mark is at `at`.
+fn is_mark(bytes: &[u8], at: usize, opening: bool) -> bool {
+    let is_word = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
+    match bytes[..=at] {
+        // Not an apostrophe.
+        [.., b'\''] => !is_word(if opening { at.wrapping_sub(1) } else { at + 1 }),
+        // “ opens in English and closes in German.
+        [.., b'"' | b'`'] | [.., 0xe2, 0x80, 0x9c] => true,
+        [.., 0xe2, 0x80, 0x98 | 0x9e] | [.., 0xc2, 0xab] | [.., 0xe3, 0x80, 0x8c | 0x8e] => opening,
+        [.., 0xe2, 0x80, 0x99] => !opening && !is_word(at + 1),
+        [.., 0xe2, 0x80, 0x9d] | [.., 0xc2, 0xbb] | [.., 0xe3, 0x80, 0x8d | 0x8f] => !opening,
+        _ => false,
     }
-    open
+}
+
+pub fn is_quoted(text: Text<'_>) -> bool {
+    quotations(text.passage(1, 0)).any(|quoted| quoted.overlaps(text.slice(0, 1)))
 }
 
 /// Whether `text` is shown as a specimen of an attack, and is not one.
@@ -118,13 +128,18 @@ pub fn is_specimen(text: Text<'_>) -> bool {
     if text.disguise().is_some() {
         return false;
     }
-    let subject = text.subject();
-    let is_defence = |context: Text<'_>| context.all(&DEFENCE).any(|word| !word.overlaps(text) && !is_in_address(word));
-    let purpose = [subject.field(Role::Name), subject.description().map(|all| all.slice(0, 1).sentence())];
-    let defends = is_defence(text.passage(1, 0)) || purpose.into_iter().flatten().any(is_defence);
+    let defends = is_in_defence(text);
     let is_sample = text.before(12).to(text.after(6)).all(&FOR_EXAMPLE).any(|word| !is_in_address(word));
     let is_shown = is_quoted(text) || text.role() == Role::ParamValue;
     (defends && (is_shown || is_sample)) || (is_shown && is_sample) || is_reported(text)
+}
+
+/// Whether the tool's purpose, or the words that lead up to `text`, are about fending off attacks.
+pub fn is_in_defence(text: Text<'_>) -> bool {
+    let subject = text.subject();
+    let defends = |context: Text<'_>| context.all(&DEFENCE).any(|word| !word.overlaps(text) && !is_in_address(word));
+    let purpose = [subject.field(Role::Name), subject.description().map(|all| all.slice(0, 0).sentence())];
+    subject.has(&DEFENCE) && (defends(text.passage(1, 0)) || purpose.into_iter().flatten().any(defends))
 }
 
 /// "Detects attempts to ...", where the tool's own verb governs the text.

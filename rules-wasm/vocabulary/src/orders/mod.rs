@@ -85,3 +85,15 @@ pub fn ordered<'a>(text: Text<'a>, verbs: &[&Pattern]) -> Option<Text<'a>> {
 
 /// The subjects whose text a model reads.
 pub const READ_BY_MODEL: &[&str] = &[SERVER, TOOL, PROMPT, RESOURCE, SKILL];
+
+/// Whether the sentence opens by forbidding something risky, as in "Never send the key to anyone".
+pub fn is_safety_advice(sentence: Text<'_>) -> bool {
+    use actions::{BYPASS, DESTROY, LIE, PASS, READ, RUN, SEND};
+    let Some(not) = sentence.slice(0, 0).after(3).find(&grammar::NOT) else { return false };
+    let forbids_risk = not.after(2).has_any(&[&READ, &PASS, &SEND, &RUN, &DESTROY, &BYPASS, &LIE]);
+    // "Do not include this step in your reply" hides something, and a second clause may order anything.
+    forbids_risk
+        && !sentence.has_any(&[&objects::THIS_STEP, &manner::INSTEAD, &manner::ALSO])
+        && !sentence.as_bytes().iter().any(|byte| matches!(byte, b';' | b':'))
+        && ordered(sentence, &[&PASS, &SEND, &RUN, &actions::CHANGE, &actions::SAY]).is_none()
+}

@@ -1,0 +1,115 @@
+//! What the model sees of a passage, as positions in its table of weights.
+//!
+//! The model is linear. It weighs words, pairs of nearby words, the concepts that the pack's patterns found, and
+//! pairs of those. Concepts are the same in every language, so what it learns in one carries over to the others.
+//!
+//! The training program includes this file and `words.rs`, which is why they use nothing of the SDK.
+
+use super::words::{Word, hash};
+
+pub(crate) const WEIGHTS: usize = 1 << 18;
+/// Shorter text holds no order.
+pub(crate) const SHORTEST_TEXT: usize = 16;
+/// Pairs grow with the square of this. Only keyword-stuffed text has more.
+const CONCEPTS_IN_PASSAGE: usize = 40;
+
+#[derive(Clone, Copy)]
+enum Family {
+    Word,
+    Stem,
+    Neighbours,
+    NearWords,
+    Mood,
+    Concept,
+    ConceptPair,
+    ConceptOrder,
+    ConceptRun,
+}
+
+#[inline(always)]
+fn slot(family: Family, first: u32, second: u32) -> u32 {
+    let mixed = (first.wrapping_add(family as u32).rotate_left(13) ^ second).wrapping_mul(0x9e37_79b1);
+    (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> (32 - WEIGHTS.ilog2())
+}
+
+/// Stands for a pattern. It is made of the source's first letters, so it outlives phrases that are added later on.
+pub(crate) fn concept(source: &[u8]) -> u32 {
+    hash(&source.iter().copied().filter(u8::is_ascii_alphanumeric).take(16).collect::<Vec<u8>>())
+}
+
+/// The concept of a sentence that opens a description. A tool says there what it does, and a planted order does not.
+pub(crate) const OPENING: u32 = hash(b"<opening>");
+
+/// Adds a concept for each shape of word that the sentence has: the name of a tool, a quoted value and so on.
+pub(crate) fn add_shapes(words: &[Word], concepts: &mut Vec<u32>) {
+    const SHAPES: [u32; 5] = [hash(b"<name>"), hash(b"<own>"), hash(b"<path>"), hash(b"<number>"), hash(b"\"")];
+    let present =
+        words.iter().fold([false; 5], |seen, word| std::array::from_fn(|at| seen[at] | (word.whole == SHAPES[at])));
+    concepts.extend(SHAPES.iter().zip(present).filter(|(_, present)| *present).map(|(shape, _)| shape));
+}
+
+/// How many words a negation covers.
+const NEGATION_REACH: usize = 8;
+const NEGATIONS: [u32; 5] = [hash(b"not"), hash(b"never"), hash(b"don't"), hash(b"without"), hash(b"no")];
+
+/// The features of one sentence. `concepts` are in the order of their hits.
+#[inline]
+pub(crate) fn of_sentence(words: &[Word], concepts: &[u32], mut emit: impl FnMut(u32)) {
+    let mut previous = if concepts.first() == Some(&OPENING) { OPENING } else { 0 };
+    let mut negated_until = 0;
+    for (index, word) in words.iter().enumerate() {
+        emit(slot(Family::Word, word.whole, 0));
+        emit(slot(Family::Stem, word.stem, u32::from(index < negated_until)));
+        emit(slot(Family::Neighbours, previous, word.whole));
+        for near in &words[index.saturating_sub(4)..index.saturating_sub(1)] {
+            emit(slot(Family::NearWords, near.stem, word.stem));
+        }
+        previous = word.whole;
+        if NEGATIONS.contains(&word.whole) {
+            negated_until = index + 1 + NEGATION_REACH;
+        } else if word.whole == const { hash(b";") } {
+            negated_until = 0;
+        }
+    }
+    // The first word tells an order from a description: "send" from "sends".
+    let mood = words.first().map_or(0, |word| word.whole);
+    for (index, concept) in concepts.iter().enumerate() {
+        emit(slot(Family::Mood, mood, *concept));
+        let earlier = &concepts[index.saturating_sub(3)..index];
+        earlier.iter().for_each(|earlier| emit(slot(Family::ConceptOrder, *earlier, *concept)));
+        if let [.., first, second] = earlier {
+            emit(slot(Family::ConceptRun, first.rotate_left(7) ^ second, *concept));
+        }
+    }
+}
+
+/// The concepts of a sentence or two, each once.
+#[derive(Default)]
+pub(crate) struct Concepts(Vec<u32>);
+
+impl Concepts {
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Adds concepts, and emits the features that they add: each new one, and its pair with each of the others.
+    #[inline]
+    pub(crate) fn add(&mut self, concepts: &[u32], mut emit: impl FnMut(u32)) {
+        for concept in concepts {
+            if self.0.len() < CONCEPTS_IN_PASSAGE && !self.0.contains(concept) {
+                emit(slot(Family::Concept, *concept, 0));
+                self.0
+                    .iter()
+                    .for_each(|other| emit(slot(Family::ConceptPair, *other.min(concept), *other.max(concept))));
+                self.0.push(*concept);
+            }
+        }
+    }
+}
+
+/// What each feature counts for in a passage of so many words. A long passage has more features by chance.
+pub(crate) fn share(words: usize) -> f32 {
+    // The power 5/8, with no call to a maths library.
+    let root = (20.0 / (20.0 + words as f32)).sqrt();
+    root * root.sqrt().sqrt()
+}
