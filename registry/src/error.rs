@@ -19,8 +19,9 @@ pub enum PackError {
     Signed,
     #[error(
         "the pack `{name}` is signed by no trusted key (it names {}); \
-         get the key from the publisher by a route that you trust, and add it",
-        keys.join(", ")
+         get the key from the publisher by a route that you trust, and run `mcp-assay trust add {} FILE.pub`",
+        keys.join(", "),
+        name.split('/').next().unwrap_or_default()
     )]
     UntrustedKey { name: String, keys: Vec<String> },
     #[error(
@@ -28,7 +29,7 @@ pub enum PackError {
          it needs a signature from its own publisher"
     )]
     WrongPublisher { name: String, trusted_for: String },
-    #[error("the unsigned pack `{0}` takes the name of the built-in publisher; publish it under a name of your own")]
+    #[error("the pack `{0}` poses as a built-in one; its author must publish it under a name of their own")]
     PosesAsBuiltIn(String),
     #[error("the pack has format {0}, but this mcp-assay reads format {FORMAT_VERSION}; update mcp-assay")]
     FormatVersion(u32),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use wasm_encoder::ComponentSectionId;
 use wasmparser::{BinaryReader, ComponentImportSectionReader, Parser};
 
-use crate::wasm::{Section, custom_section, sections};
+use crate::wasm::{PREAMBLE_BYTES, Section, custom_section, sections};
 use crate::{ManifestError, PackError, parse_manifest};
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -36,6 +36,8 @@ struct Sections<'a> {
     header: Option<Section<'a>>,
     manifest: Option<Section<'a>>,
     envelope: Option<Section<'a>>,
+    /// The end of the last section that is none of these.
+    code_end: usize,
 }
 
 impl<'a> Sections<'a> {
@@ -46,7 +48,7 @@ impl<'a> Sections<'a> {
         if !Parser::is_component(bytes) {
             return Err(PackError::NotAPack("it is not a WebAssembly component"));
         }
-        let mut found = Self::default();
+        let mut found = Self { code_end: PREAMBLE_BYTES, ..Self::default() };
         for section in sections(bytes) {
             if found.envelope.is_some() {
                 return Err(PackError::Altered("more bytes follow its signatures"));
@@ -56,7 +58,10 @@ impl<'a> Sections<'a> {
                 Some(HEADER_SECTION) => &mut found.header,
                 Some(MANIFEST_SECTION) => &mut found.manifest,
                 Some(ENVELOPE_SECTION) => &mut found.envelope,
-                _ => continue,
+                _ => {
+                    found.code_end = section.range.end;
+                    continue;
+                }
             };
             if slot.replace(section).is_some() {
                 return Err(PackError::Altered("it has a second header or manifest"));
@@ -70,6 +75,8 @@ impl<'a> Sections<'a> {
 pub(crate) struct Frame<'a> {
     /// Every byte that a signature covers.
     pub(crate) content: &'a [u8],
+    /// The start of `content` that a compiler needs.
+    pub(crate) code: &'a [u8],
     pub(crate) envelope: Option<Section<'a>>,
     header: &'a [u8],
     manifest: &'a [u8],
@@ -78,11 +85,11 @@ pub(crate) struct Frame<'a> {
 impl<'a> Frame<'a> {
     pub(crate) fn read(bytes: &'a [u8]) -> Result<Self, PackError> {
         match Sections::find(bytes)? {
-            Sections { header: Some(header), manifest: Some(manifest), envelope } => {
+            Sections { header: Some(header), manifest: Some(manifest), envelope, code_end } => {
                 let content = envelope.as_ref().map_or(bytes, |envelope| &bytes[..envelope.range.start]);
-                Ok(Self { content, envelope, header: header.data, manifest: manifest.data })
+                Ok(Self { content, code: &content[..code_end], envelope, header: header.data, manifest: manifest.data })
             }
-            Sections { header: None, manifest: None, envelope: None } => {
+            Sections { header: None, manifest: None, envelope: None, .. } => {
                 Err(PackError::NotAPack("it is a WebAssembly component with no manifest"))
             }
             _ => Err(PackError::Altered("its header or manifest is missing")),
@@ -91,6 +98,11 @@ impl<'a> Frame<'a> {
 
     /// Checks the format and the ABI, then reads the manifest.
     pub(crate) fn manifest(&self) -> Result<Manifest, PackError> {
+        self.abi()?;
+        Ok(parse_manifest(self.manifest)?)
+    }
+
+    pub(crate) fn abi(&self) -> Result<Version, PackError> {
         const UNREADABLE: PackError = PackError::Altered("its header cannot be read");
         if self.header.len() > MAX_HEADER_BYTES {
             return Err(UNREADABLE);
@@ -104,13 +116,13 @@ impl<'a> Frame<'a> {
         if abi.major != ABI.major || abi.minor > ABI.minor || !abi.pre.is_empty() {
             return Err(PackError::Abi(abi));
         }
-        Ok(parse_manifest(self.manifest)?)
+        Ok(abi)
     }
 }
 
 /// Makes an unsigned pack, and refuses to make one that would not load.
 pub fn assemble(component: &[u8], manifest: &Manifest) -> Result<Vec<u8>, PackError> {
-    let Sections { header: None, manifest: None, envelope: None } = Sections::find(component)? else {
+    let Sections { header: None, manifest: None, envelope: None, .. } = Sections::find(component)? else {
         return Err(PackError::NotAPack("the component to build it from is a pack already"));
     };
     let header = Header { format: FORMAT_VERSION, abi: imported_abi(component)?.to_string().into() };

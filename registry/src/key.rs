@@ -1,8 +1,15 @@
 //! Ed25519 keys, in the PEM forms that OpenSSL reads and writes.
 
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
 use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
-use ed25519_dalek::pkcs8::{DecodePrivateKey, DecodePublicKey, EncodePublicKey};
+use ed25519_dalek::pkcs8::{DecodePrivateKey, DecodePublicKey, EncodePrivateKey, EncodePublicKey, KeypairBytes};
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// None of these quotes the key.
 #[derive(Debug, thiserror::Error)]
@@ -11,6 +18,12 @@ pub enum KeyError {
     NotPrivate,
     #[error("this is not an Ed25519 public key in SPKI PEM form (`BEGIN PUBLIC KEY`)")]
     NotPublic,
+    #[error("this is not a key's id, which is 64 hexadecimal digits")]
+    NotAnId,
+    #[error("{} exists already, and a key is never overwritten; choose another name", .0.display())]
+    Exists(PathBuf),
+    #[error("cannot write {}: {cause}", path.display())]
+    Unwritable { path: PathBuf, cause: io::Error },
     #[error("the system gave no random bytes for a new key: {0}")]
     Random(getrandom::Error),
 }
@@ -32,6 +45,18 @@ impl PrivateKey {
         PublicKey(self.0.verifying_key())
     }
 
+    /// Writes the key to `path`, for its owner alone, and the public key beside it, whose path it returns.
+    /// Either both files are new, or nothing is written.
+    pub fn save(&self, path: &Path) -> Result<PathBuf, KeyError> {
+        // With the public key inside, it would be PKCS#8 version 2, which OpenSSL 3.0 cannot read.
+        let seed = KeypairBytes { secret_key: self.0.to_bytes(), public_key: None };
+        let pem = seed.to_pkcs8_pem(LineEnding::LF).expect("32 bytes always fit in a PKCS#8 document");
+        let public = path.with_added_extension("pub");
+        create(path, &pem, true)?;
+        create(&public, &self.public_key().to_pem(), false).inspect_err(|_| drop(fs::remove_file(path)))?;
+        Ok(public)
+    }
+
     pub(crate) fn sign(&self, message: &[u8]) -> [u8; 64] {
         self.0.sign(message).to_bytes()
     }
@@ -49,6 +74,10 @@ impl PublicKey {
         self.0.to_public_key_pem(LineEnding::LF).expect("32 bytes always fit in an SPKI document")
     }
 
+    pub(crate) fn from_bytes(bytes: &[u8; 32]) -> Option<Self> {
+        VerifyingKey::from_bytes(bytes).ok().map(Self)
+    }
+
     pub(crate) fn as_bytes(&self) -> &[u8; 32] {
         self.0.as_bytes()
     }
@@ -57,6 +86,49 @@ impl PublicKey {
     pub(crate) fn verifies(&self, message: &[u8], signature: &[u8]) -> bool {
         Signature::from_slice(signature).is_ok_and(|signature| self.0.verify_strict(message, &signature).is_ok())
     }
+}
+
+/// The key's id, which is the key itself in hex.
+impl fmt::Display for PublicKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&hex::encode(self.as_bytes()))
+    }
+}
+
+impl FromStr for PublicKey {
+    type Err = KeyError;
+
+    fn from_str(id: &str) -> Result<Self, KeyError> {
+        hex::FromHex::from_hex(id).ok().as_ref().and_then(Self::from_bytes).ok_or(KeyError::NotAnId)
+    }
+}
+
+impl Serialize for PublicKey {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for PublicKey {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+/// On Windows a new file takes its folder's access list, which in a user's own folders is owner-only.
+fn create(path: &Path, text: &str, owner_only: bool) -> Result<(), KeyError> {
+    let mut options = File::options();
+    if owner_only {
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    }
+    let written = options.write(true).create_new(true).open(path).and_then(|mut file| {
+        file.write_all(text.as_bytes()).and_then(|()| file.sync_all()).inspect_err(|_| drop(fs::remove_file(path)))
+    });
+    written.map_err(|cause| match cause.kind() {
+        io::ErrorKind::AlreadyExists => KeyError::Exists(path.to_owned()),
+        _ => KeyError::Unwritable { path: path.to_owned(), cause },
+    })
 }
 
 /// Editors add a byte order mark, and CI settings add or drop line ends.

@@ -1,19 +1,22 @@
 //! The pack format, keys and trust. `docs/pack-format.md` describes the bytes.
 //!
 //! - [`assemble`] joins a component and its manifest into an unsigned pack, and [`sign`] adds a signature.
-//! - [`Trust`] says which [`PublicKey`] may speak for which publisher.
+//! - [`Trust`] says which [`PublicKey`] may speak for which publisher, and a [`TrustStore`] keeps the user's.
 //! - [`Pack::verify`] checks a file against that trust. Holding a [`Pack`] is the proof that it was checked.
+//! - [`Claims`] is what a file says of itself, for showing and never for running.
 //! - [`parse_manifest`] holds a manifest to the rules on names and sizes.
 //!
 //! This crate never runs a pack.
 
 mod envelope;
 mod error;
+pub mod files;
 mod format;
 mod key;
 mod manifest;
 mod name;
 mod pack;
+mod store;
 mod trust;
 pub mod wasm;
 
@@ -21,6 +24,7 @@ pub use error::PackError;
 pub use format::{ABI, FORMAT_VERSION, MAX_PACK_BYTES, assemble};
 pub use key::{KeyError, PrivateKey, PublicKey};
 pub use manifest::{ManifestError, parse_manifest};
-pub use name::BUILT_IN_PACKS;
-pub use pack::{Digest, Pack, sign};
+pub use name::{BUILT_IN_PACKS, NameError, check_pack_name, check_publisher};
+pub use pack::{Claims, Digest, Pack, sign};
+pub use store::{TrustError, TrustStore, TrustedKey};
 pub use trust::Trust;

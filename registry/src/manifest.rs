@@ -55,14 +55,10 @@ macro_rules! require {
 }
 
 fn check_pack(manifest: &Manifest) -> Check {
-    let Some((publisher, _)) = name::split_pack(&manifest.name) else {
-        return Err(format!("the name `{}` must be `publisher/name`, each {}", quoted(&manifest.name), word_shape()));
-    };
-    let built_in = publisher == BUILT_IN_PUBLISHER;
-    require!(
-        built_in || !name::is_reserved_publisher(publisher),
-        "the publisher `{publisher}` could be read as a part of mcp-assay itself; choose another name"
-    );
+    let built_in = name::split_pack(&manifest.name).is_some_and(|(publisher, _)| publisher == BUILT_IN_PUBLISHER);
+    if !built_in {
+        name::check_pack_name(&manifest.name).map_err(|error| error.to_string())?;
+    }
     require!(
         manifest.version.len() <= MAX_WORD_BYTES && semver::Version::parse(&manifest.version).is_ok(),
         "the version `{}` must be a semantic version such as 1.0.0",
@@ -137,11 +133,11 @@ fn at_most(what: &str, size: usize, limit: usize, unit: &str) -> Check {
     Ok(())
 }
 
-fn word_shape() -> String {
+pub(crate) fn word_shape() -> String {
     format!("up to {MAX_WORD_BYTES} lower-case ASCII letters and digits, joined by single hyphens")
 }
 
-fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     shown(text, 2 * MAX_WORD_BYTES)
 }
 

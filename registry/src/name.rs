@@ -2,6 +2,8 @@
 
 use assay_model::BUILT_IN_PUBLISHER;
 
+use crate::manifest::{quoted, word_shape};
+
 pub(crate) const MAX_WORD_BYTES: usize = 64;
 const MAX_ALIAS_PART_BYTES: usize = 12;
 const BUILT_IN_ALIAS_PREFIX: &str = "SEC";
@@ -25,6 +27,31 @@ pub const BUILT_IN_PACKS: &[&str] = &[
 
 /// The families of the findings that the host itself reports.
 const HOST_FAMILIES: &[&str] = &["baseline", "drift", "host", "pins", "policy", "review"];
+
+/// Why a third party cannot have a name.
+#[derive(Debug, thiserror::Error)]
+pub enum NameError {
+    #[error("the name `{}` must be `publisher/name`, each {}", quoted(.0), word_shape())]
+    Pack(String),
+    #[error("the publisher `{}` must be {}", quoted(.0), word_shape())]
+    Publisher(String),
+    #[error("the publisher `{0}` could be read as a part of mcp-assay itself; choose another name")]
+    Reserved(String),
+}
+
+/// For a third party's pack.
+pub fn check_pack_name(name: &str) -> Result<(), NameError> {
+    check_publisher(split_pack(name).ok_or_else(|| NameError::Pack(name.to_owned()))?.0)
+}
+
+/// For a third party.
+pub fn check_publisher(publisher: &str) -> Result<(), NameError> {
+    match publisher {
+        _ if !is_word(publisher) => Err(NameError::Publisher(publisher.to_owned())),
+        _ if is_reserved_publisher(publisher) => Err(NameError::Reserved(publisher.to_owned())),
+        _ => Ok(()),
+    }
+}
 
 /// Lower-case letters and digits, joined by single hyphens.
 pub(crate) fn is_word(text: &str) -> bool {
@@ -51,7 +78,7 @@ pub(crate) fn is_built_in_alias(alias: &str) -> bool {
 }
 
 /// Whether a third party with this name could be taken for the product itself.
-pub(crate) fn is_reserved_publisher(publisher: &str) -> bool {
+fn is_reserved_publisher(publisher: &str) -> bool {
     BUILT_IN_PACKS.contains(&publisher)
         || HOST_FAMILIES.contains(&publisher)
         || publisher.replace('-', "").starts_with(&BUILT_IN_PUBLISHER.replace('-', ""))

@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::fmt;
 
 use assay_model::{BUILT_IN_PUBLISHER, Manifest};
+use semver::Version;
 use serde::Deserialize;
 use sha2::{Digest as _, Sha256};
 
 use crate::envelope::{Envelope, from_hex};
 use crate::format::{ENVELOPE_SECTION, Frame};
 use crate::wasm::{Section, custom_section};
-use crate::{FORMAT_VERSION, MAX_PACK_BYTES, PackError, PrivateKey, Trust, name};
+use crate::{FORMAT_VERSION, MAX_PACK_BYTES, PackError, PrivateKey, PublicKey, Trust, name};
 
 /// The format version goes between these two.
 const PAYLOAD_TYPE: (&str, &str) = ("application/vnd.mcp-assay.pack.v", "+json");
@@ -43,22 +44,41 @@ impl fmt::Display for Digest {
 pub struct Pack {
     bytes: Cow<'static, [u8]>,
     manifest: Manifest,
-    digest: Digest,
+    digests: Digests,
+    code_length: usize,
+    is_signed: bool,
+}
+
+/// Each covers the bytes of the one before it and more, so one pass gives all three.
+struct Digests {
+    code: Digest,
+    content: Digest,
+    file: Digest,
+}
+
+impl Digests {
+    fn of(bytes: &[u8], frame: &Frame<'_>) -> Self {
+        let (mut hasher, mut hashed) = (Sha256::new(), 0);
+        let [code, content, file] = [frame.code.len(), frame.content.len(), bytes.len()].map(|end| {
+            hasher.update(&bytes[std::mem::replace(&mut hashed, end)..end]);
+            hasher.clone().into()
+        });
+        Self { code, content, file }
+    }
 }
 
 impl Pack {
     pub fn verify(bytes: Cow<'static, [u8]>, trust: &Trust) -> Result<Self, PackError> {
         let frame = Frame::read(&bytes)?;
         let section = frame.envelope.as_ref().ok_or(PackError::Unsigned)?;
-        let hasher = Sha256::new_with_prefix(frame.content);
-        let (envelope, statement) = open(&bytes, section, &hasher.clone().into())?;
+        let digests = Digests::of(&bytes, &frame);
+        let (envelope, statement) = open(&bytes, section, &digests.content)?;
         let (publisher, _) = name::split_pack(&statement.name).ok_or(UNREADABLE)?;
         trust.check(&envelope, &statement.name, publisher)?;
 
         let manifest = frame.manifest()?;
         statement.check_names(&manifest)?;
-        let digest = hasher.chain_update(&bytes[section.range.clone()]).into();
-        Ok(Self { bytes, manifest, digest })
+        Ok(Self { code_length: frame.code.len(), bytes, manifest, digests, is_signed: true })
     }
 
     /// For a pack under development. Only a signature can show that a pack is a built-in one.
@@ -71,11 +91,16 @@ impl Pack {
         if manifest.publisher() == BUILT_IN_PUBLISHER {
             return Err(PackError::PosesAsBuiltIn(manifest.name));
         }
-        let digest = Sha256::new_with_prefix(&bytes).into();
-        Ok(Self { bytes, manifest, digest })
+        let digests = Digests::of(&bytes, &frame);
+        Ok(Self { code_length: frame.code.len(), bytes, manifest, digests, is_signed: false })
     }
 
-    /// The very bytes that were checked. They are a valid input to a compiler as they stand.
+    /// Verifies a pack that has a signature, and admits one that has none.
+    pub fn verify_if_signed(bytes: Cow<'static, [u8]>, trust: &Trust) -> Result<Self, PackError> {
+        if Frame::read(&bytes)?.envelope.is_some() { Self::verify(bytes, trust) } else { Self::admit_unsigned(bytes) }
+    }
+
+    /// The very bytes that were checked.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -85,13 +110,50 @@ impl Pack {
     }
 
     pub fn digest(&self) -> &Digest {
-        &self.digest
+        &self.digests.file
+    }
+
+    /// The component without the sections that were added to it, and its digest. Signing changes neither, so a
+    /// pack is compiled only once.
+    pub fn code(&self) -> (&[u8], &Digest) {
+        (&self.bytes[..self.code_length], &self.digests.code)
+    }
+
+    pub fn is_signed(&self) -> bool {
+        self.is_signed
     }
 }
 
 impl fmt::Debug for Pack {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}@{} ({})", self.manifest.name, self.manifest.version, self.digest)
+        write!(formatter, "{}@{} ({})", self.manifest.name, self.manifest.version, self.digest())
+    }
+}
+
+/// What a file says of itself. It is whole and its signatures match, but nobody vouches for its signers.
+#[derive(Debug)]
+pub struct Claims {
+    pub manifest: Manifest,
+    pub abi: Version,
+    pub digest: Digest,
+    pub signers: Vec<PublicKey>,
+}
+
+impl Claims {
+    pub fn read(pack: &[u8]) -> Result<Self, PackError> {
+        let frame = Frame::read(pack)?;
+        let digests = Digests::of(pack, &frame);
+        let opened = frame.envelope.as_ref().map(|section| open(pack, section, &digests.content)).transpose()?;
+        let mut claims =
+            Self { manifest: frame.manifest()?, abi: frame.abi()?, digest: digests.file, signers: Vec::new() };
+        if let Some((envelope, statement)) = opened {
+            statement.check_names(&claims.manifest)?;
+            for signature in &envelope.signatures {
+                let signer = PublicKey::from_bytes(&signature.keyid).filter(|key| envelope.verifies(signature, key));
+                claims.signers.push(signer.ok_or(PackError::Altered("one of its signatures does not match"))?);
+            }
+        }
+        Ok(claims)
     }
 }
 

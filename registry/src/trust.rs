@@ -40,9 +40,12 @@ impl Trust {
                 }
             }
         }
-        Err(refusal.unwrap_or_else(|| PackError::UntrustedKey {
-            name: name.to_owned(),
-            keys: envelope.signatures.iter().map(|signature| hex::encode(signature.keyid)).collect(),
+        Err(refusal.unwrap_or_else(|| match publisher {
+            BUILT_IN_PUBLISHER => PackError::PosesAsBuiltIn(name.to_owned()),
+            _ => PackError::UntrustedKey {
+                name: name.to_owned(),
+                keys: envelope.signatures.iter().map(|signature| hex::encode(signature.keyid)).collect(),
+            },
         }))
     }
 }

@@ -1,21 +1,20 @@
 //! From a project's folder to a pack.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use assay_engine::{ActivePack, CacheFolder, Engine, Limits, Ruleset, check_patterns};
+use assay_engine::{ActivePack, CacheFolder, Engine, Limits, Ruleset, SettingsError, check_patterns, checked_settings};
 use assay_model::Manifest;
 use assay_registry::{Pack, PrivateKey, Trust, assemble, parse_manifest, sign};
 use tempfile::TempDir;
 
-use crate::rust::Cargo;
-use crate::{AuthorError, Suite, component};
+use crate::{AuthorError, Language, Suite, component};
 
 /// Runs packs under the limits of a real scan.
 pub struct Author {
     engine: Engine,
-    /// Lets one compilation serve every case, and keeps drafts out of the user's own cache.
-    _cache: TempDir,
+    /// A cache of its own, which lets one compilation serve every case.
+    _scratch: Option<TempDir>,
 }
 
 /// A compiled component with its manifest, which is valid.
@@ -26,23 +25,43 @@ pub struct Draft {
 }
 
 impl Author {
+    /// What it compiles is forgotten with it, so that drafts do not pile up in the user's cache.
     pub fn new() -> Result<Self, AuthorError> {
-        let cache = TempDir::new().map_err(AuthorError::at(&std::env::temp_dir()))?;
-        let engine = Engine::new(Limits::default(), Some(CacheFolder::new(cache.path().join("compiled"))))?;
-        Ok(Self { engine, _cache: cache })
+        let scratch = TempDir::new().map_err(AuthorError::at(&std::env::temp_dir()))?;
+        let author = Self::with_cache(scratch.path().join("compiled"))?;
+        Ok(Self { _scratch: Some(scratch), ..author })
+    }
+
+    /// A scan with the same cache need not compile the pack again, signed or not.
+    pub fn with_cache(folder: PathBuf) -> Result<Self, AuthorError> {
+        Ok(Self { engine: Engine::new(Limits::default(), Some(CacheFolder::new(folder)))?, _scratch: None })
     }
 
     pub fn compile(&self, folder: &Path) -> Result<Draft, AuthorError> {
-        let component = component::wrap(&Cargo::new(folder)?.build()?)?;
+        self.draft(&Language::of(folder)?.build(folder)?)
+    }
+
+    /// Takes what any toolchain wrote: a core module or a component.
+    pub fn draft(&self, wasm: &[u8]) -> Result<Draft, AuthorError> {
+        let component = component::lean(wasm)?;
         let described = self.engine.describe(&component).map_err(AuthorError::Unusable)?;
         let manifest = parse_manifest(described.as_bytes())?;
         // A scan compiles a pattern only when it might match, so no case is sure to reach a bad one.
         check_patterns(&manifest).map_err(AuthorError::Unusable)?;
+        check_defaults(&manifest)?;
         Ok(Draft { component, manifest })
     }
 
     pub(crate) fn ruleset(&self, pack: &Arc<Pack>, rules: Vec<usize>, settings: &str) -> Ruleset {
         Ruleset::new(&self.engine, vec![ActivePack { pack: Arc::clone(pack), rules, settings: settings.to_owned() }])
+    }
+}
+
+/// A setting may be required, so having none is no fault. A broken schema, or a default that it refuses, is.
+fn check_defaults(manifest: &Manifest) -> Result<(), SettingsError> {
+    match checked_settings(manifest, serde_json::Map::new()) {
+        Err(SettingsError::Refused { pointer, .. }) if pointer.is_empty() => Ok(()),
+        other => other.map(drop),
     }
 }
 

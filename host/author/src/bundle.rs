@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use assay_model::{BUILT_IN_PUBLISHER, Manifest};
+use assay_registry::files::replace;
 use assay_registry::{BUILT_IN_PACKS, PrivateKey, sign};
 use sha2::{Digest, Sha256};
 
@@ -134,7 +135,9 @@ fn write_crate(folder: &Path, packs: &[BundledPack], public_key: &str, digest: &
     contents.push((folder.join("Cargo.toml"), CARGO_TOML.as_bytes()));
     contents.push((folder.join("src/lib.rs"), library.as_bytes()));
     for (path, bytes) in &contents {
-        replace(path, bytes).map_err(AuthorError::at(path))?;
+        // Atomically, since half a Cargo.toml would stop the very command that writes it from being built.
+        let written = path.parent().map(fs::create_dir_all).transpose().and_then(|_| replace(path, bytes));
+        written.map_err(AuthorError::at(path))?;
     }
     for path in files::sources(folder)? {
         let is_pack = path.extension().is_some_and(|extension| extension == "wasm");
@@ -143,12 +146,4 @@ fn write_crate(folder: &Path, packs: &[BundledPack], public_key: &str, digest: &
         }
     }
     Ok(())
-}
-
-/// By renaming, since half a Cargo.toml would stop the very command that writes it from being built.
-fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    path.parent().map(fs::create_dir_all).transpose()?;
-    let staged = path.with_added_extension("new~");
-    fs::write(&staged, bytes)?;
-    fs::rename(staged, path)
 }

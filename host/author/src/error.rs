@@ -3,18 +3,28 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use assay_engine::{EngineError, PackFailure};
-use assay_registry::{KeyError, ManifestError, PackError};
+use assay_engine::{EngineError, PackFailure, SettingsError};
+use assay_registry::{KeyError, ManifestError, NameError, PackError};
 
 use crate::rust::{TARGET, TOOLCHAIN_VARIABLE};
-use crate::{CaseProblem, TestRun};
+use crate::{CaseProblem, Language, TestRun};
 
 #[derive(Debug, thiserror::Error)]
 pub enum AuthorError {
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
-    #[error("{} is not a pack's folder: it has no Cargo.toml", .0.display())]
+    #[error("{} exists already, and nothing was written; choose another folder", .0.display())]
+    Exists(PathBuf),
+    #[error(
+        "{} is not a pack's folder: it has none of {}; `mcp-assay pack new` makes one",
+        .0.display(),
+        Language::ALL.map(Language::marker).join(", ")
+    )]
     NoProject(PathBuf),
+    #[error("{} has both {} and {}; keep one language in a pack's folder", .0.display(), .1.marker(), .2.marker())]
+    TwoProjects(PathBuf, Language, Language),
+    #[error("building a {language} pack needs `{program}`; install it with:\n{}", language.install_command())]
+    NotInstalled { program: &'static str, language: Language },
     #[error(
         "cannot run `{}`: {cause}; install Rust from https://rustup.rs, or set {TOOLCHAIN_VARIABLE} to the folder \
          of a toolchain",
@@ -35,6 +45,8 @@ pub enum AuthorError {
     Component(String),
     #[error("the pack {0}")]
     Unusable(PackFailure),
+    #[error("the pack {0}")]
+    Settings(#[from] SettingsError),
     #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))]
     Cases(Vec<CaseProblem>),
     #[error("the cases of `{pack}` do not all pass")]
@@ -51,6 +63,8 @@ pub enum AuthorError {
     Key(#[from] KeyError),
     #[error(transparent)]
     Manifest(#[from] ManifestError),
+    #[error(transparent)]
+    Name(#[from] NameError),
     #[error(transparent)]
     Pack(#[from] PackError),
 }

@@ -35,7 +35,7 @@ fn is_build_output(folder: &Path) -> bool {
     match file_name(folder).as_str() {
         "node_modules" | "__pycache__" => true,
         "target" if folder.with_file_name("Cargo.toml").exists() => true,
-        _ => folder.join("CACHEDIR.TAG").exists(),
+        _ => ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|mark| folder.join(mark).exists()),
     }
 }
 

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde::Deserialize;
 
-use crate::AuthorError;
+use crate::{AuthorError, toolchain};
 
 pub(crate) const TARGET: &str = "wasm32-unknown-unknown";
 pub(crate) const TOOLCHAIN_VARIABLE: &str = "MCP_ASSAY_WASM_TOOLCHAIN";
@@ -44,9 +44,6 @@ struct Artifact {
 
 impl Cargo {
     pub(crate) fn new(folder: &Path) -> Result<Self, AuthorError> {
-        if !folder.join("Cargo.toml").is_file() {
-            return Err(AuthorError::NoProject(folder.to_owned()));
-        }
         let toolchain = env::var_os(TOOLCHAIN_VARIABLE).filter(|folder| !folder.is_empty());
         let programs = toolchain.map(|toolchain| Path::new(&toolchain).join("bin"));
         let programs = programs.map(|bin| std::path::absolute(&bin).map_err(AuthorError::at(&bin))).transpose()?;
@@ -104,21 +101,14 @@ impl Cargo {
                 command.env("PATH", path);
             }
         }
-        let output = command.output().map_err(|cause| AuthorError::NoToolchain { program: path, cause })?;
-        if output.status.success() {
-            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
-        }
-        Err(AuthorError::Toolchain {
-            command: format!("{program} {}", arguments[0]),
-            output: String::from_utf8_lossy(&output.stderr).trim_end().to_owned(),
-        })
+        let label = format!("{program} {}", arguments[0]);
+        toolchain::run(&mut command, &label, |cause| AuthorError::NoToolchain { program: path, cause })
     }
 }
 
-/// The release key is among these, so that no build script or macro can read it from its environment.
 fn belongs_to_outer_build(variable: &str) -> bool {
     let cargo = variable.starts_with("CARGO") && !KEPT_CARGO_VARIABLES.iter().any(|kept| variable.starts_with(kept));
-    cargo || variable.starts_with("RUSTC") || ["RUSTFLAGS", crate::bundle::KEY_VARIABLE].contains(&variable)
+    cargo || variable.starts_with("RUSTC") || variable == "RUSTFLAGS"
 }
 
 /// Panic messages name source files. These flags keep the builder's own folders out of them.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use assay_engine::checked_settings;
 use assay_model::json::{Document, Syntax, Value};
 use assay_model::{RuleSpec, Sample, Subject, SubjectKind};
 
@@ -43,7 +44,8 @@ impl Author {
         }
 
         let servers = benign_tools(rows)?;
-        let ruleset = self.ruleset(&draft.load()?, rules.keys().copied().collect(), "{}");
+        let settings = checked_settings(manifest, serde_json::Map::new())?.to_string();
+        let ruleset = self.ruleset(&draft.load()?, rules.keys().copied().collect(), &settings);
         let tools = servers.values().map(Vec::len).sum();
         let mut survey = Survey { servers: servers.len(), tools, rules: Vec::new(), failures: Vec::new() };
         for (server, subjects) in servers {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use assay_engine::{Detection, Input, Mask, Ruleset};
 use assay_model::{Confidence, Excerpt, RuleSpec, Sample, Severity, fill_message};
@@ -12,6 +13,7 @@ use crate::{Author, AuthorError, CaseProblem, Draft, Suite};
 #[derive(Debug, Default)]
 pub struct TestRun {
     pub passed: usize,
+    pub rules: Vec<RuleRun>,
     pub failures: Vec<FailedCase>,
     /// Cases that are missing or could not be read.
     pub problems: Vec<CaseProblem>,
@@ -21,6 +23,15 @@ impl TestRun {
     pub fn failed(&self) -> usize {
         self.failures.len() + self.problems.len()
     }
+}
+
+#[derive(Debug)]
+pub struct RuleRun {
+    pub id: String,
+    pub cases: usize,
+    pub failed: usize,
+    /// For all its cases, each in a fresh instance. Compiling is left out.
+    pub time: Duration,
 }
 
 #[derive(Debug)]
@@ -76,11 +87,14 @@ impl Author {
         for file in &suite.files {
             let rule = &draft.manifest.rules[file.rule];
             let mut rulesets = HashMap::new();
+            let (id, failed_before, mut time) = (draft.manifest.rule_id(rule), result.failures.len(), Duration::ZERO);
             for (line, case) in &file.cases {
-                let settings = case.settings.as_deref().unwrap_or("{}");
-                let ruleset =
-                    rulesets.entry(settings).or_insert_with(|| self.ruleset(&pack, vec![file.rule], settings));
+                let ruleset = (rulesets.entry(&case.settings))
+                    .or_insert_with(|| self.ruleset(&pack, vec![file.rule], &case.settings));
+                ruleset.preload(&|_| ());
+                let start = Instant::now();
                 let outcome = run(ruleset, &case.sample);
+                time += start.elapsed();
                 let found: Vec<_> =
                     outcome.detections.into_iter().map(|it| Found::new(it, rule, &case.sample)).collect();
                 let wanted: Vec<_> = match outcome.failures.first() {
@@ -92,7 +106,7 @@ impl Author {
                     continue;
                 }
                 result.failures.push(FailedCase {
-                    rule: draft.manifest.rule_id(rule),
+                    rule: id.clone(),
                     path: file.path.clone(),
                     line: *line,
                     subjects: case.sample.subjects.iter().map(|it| format!("{} {:?}", it.kind, it.body())).collect(),
@@ -100,6 +114,12 @@ impl Author {
                     found,
                 });
             }
+            result.rules.push(RuleRun {
+                id,
+                cases: file.cases.len(),
+                failed: result.failures.len() - failed_before,
+                time,
+            });
         }
         Ok(result)
     }

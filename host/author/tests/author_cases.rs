@@ -13,7 +13,7 @@ const GOOD: &str = "flagged = ['x']\nquiet = ['y']\n";
 
 fn manifest(name: &str) -> Manifest {
     serde_json::from_value(json!({
-        "manifest_version": 1, "name": name, "version": "1.0.0",
+        "manifest_version": 1, "name": name, "version": "1.0.0", "settings": {},
         "rules": [{"id": "a-rule", "kind": "threat", "severity": "high", "subjects": ["tool", "server"],
                    "text": {"en": {"title": "T", "message": "M", "fix": "F"}}}],
     }))

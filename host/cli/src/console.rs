@@ -29,6 +29,11 @@ pub(crate) fn print(text: &str) -> anyhow::Result<()> {
     quiet_if_closed(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
 }
 
+/// Prints what a command did.
+pub(crate) fn say(message: &str) -> anyhow::Result<()> {
+    print(&assay_report::terminal::lines(message))
+}
+
 /// Prints bytes as they are.
 pub(crate) fn print_data(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> anyhow::Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());

@@ -1,10 +1,11 @@
 //! The `mcp-assay` binary.
 //!
 //! Each command is one module of `commands`: it parses raw arguments, converts them to validated ones, calls a
-//! library and prints. `console`, `progress`, `report_file` and `signals` are what commands share.
+//! library and prints. The other modules are what commands share.
 //!
 //! This crate holds no logic that another front end would need.
 
+mod added_packs;
 mod commands;
 mod console;
 mod language;

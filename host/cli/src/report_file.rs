@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use assay_registry::files;
 
 use crate::console::BUFFER_BYTES;
 
@@ -50,22 +51,7 @@ impl ReportFile {
             let mut out = BufWriter::with_capacity(BUFFER_BYTES, file);
             render(&mut out).and_then(|()| out.flush())
         };
-        let written = match &self.replaces {
-            Some(real) => replace(real, fill),
-            None => File::options().write(true).open(&self.path).and_then(|file| fill(&file)),
-        };
+        let written = files::replace_with(&self.path, fill);
         written.with_context(|| format!("could not write the report to {}", self.path.display()))
     }
-}
-
-fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
-    // Created like any other file, so that the user's umask decides who can read it.
-    let temporary = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
-    if let Ok(old) = fs::metadata(path) {
-        temporary.as_file().set_permissions(old.permissions())?;
-    }
-    fill(temporary.as_file())?;
-    temporary.as_file().sync_all()?;
-    temporary.persist(path)?;
-    Ok(())
 }

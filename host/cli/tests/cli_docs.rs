@@ -45,7 +45,7 @@ fn the_report_schema_is_current() {
 #[test]
 fn the_rule_reference_is_current() {
     let rates = std::fs::read_to_string(repository().join("docs/rule-rates.json")).unwrap();
-    let installed = assay_scan::Installed::load().unwrap();
+    let installed = assay_scan::Installed::load(&Default::default()).unwrap();
     let mut page = Vec::new();
     assay_report::reference::write(&installed.manifests(), &serde_json::from_str(&rates).unwrap(), &mut page).unwrap();
     assert_current("rules.md", &String::from_utf8(page).unwrap());

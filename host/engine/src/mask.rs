@@ -27,6 +27,8 @@ pub struct Mask {
     /// For each first four bytes, a bit for each length of piece that starts with them. The highest bit is length 1.
     lengths: Vec<u32>,
     withholds: bool,
+    /// The mask of the leading packs alone, when a later one masks too.
+    leading: Option<Box<Self>>,
 }
 
 fn bucket(text: &[u8]) -> Option<usize> {
@@ -62,8 +64,21 @@ impl Mask {
         Self { withholds: true, ..Self::default() }
     }
 
+    pub(crate) fn withholding_all_but_names(self) -> Self {
+        Self { leading: self.leading, ..Self::withholding() }
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.pieces.is_empty()
+    }
+
+    pub(crate) fn with_leading(self, leading: Option<Self>) -> Self {
+        Self { leading: leading.map(Box::new), ..self }
+    }
+
+    /// For what says where a finding is: the names of its target, file and subject. Only leading packs can hide those.
+    pub fn for_names(&self) -> &Self {
+        self.leading.as_deref().unwrap_or(self)
     }
 
     pub fn withholds(&self) -> bool {

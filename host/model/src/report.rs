@@ -21,7 +21,10 @@ pub struct Report {
     pub verdict: Verdict,
     /// Null when the scan did not start.
     pub gates: Option<Gates>,
+    /// The built-in packs, and then those that were added.
     pub packs: Vec<PackSummary>,
+    /// Each settings file that was applied.
+    pub settings_files: Vec<String>,
     /// The rules that `--select` and `--ignore` switched off.
     pub rules_off: Vec<Arc<str>>,
     /// In the order that they were given.
@@ -39,6 +42,7 @@ impl Report {
             verdict: Verdict::Incomplete,
             gates: None,
             packs: Vec::new(),
+            settings_files: Vec::new(),
             rules_off: Vec::new(),
             targets: Vec::new(),
             errors: vec![error],
@@ -96,6 +100,9 @@ pub struct PackSummary {
     pub name: String,
     pub version: String,
     pub digest: String,
+    pub built_in: bool,
+    /// False for a pack that `--allow-unsigned` admitted.
+    pub signed: bool,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

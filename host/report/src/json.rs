@@ -19,7 +19,8 @@ pub fn schema() -> String {
     format!("{:#}\n", generator.into_root_schema_for::<Report>().as_value())
 }
 
-pub(crate) fn write_value(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
+/// Writes any value as one line.
+pub fn write_value(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
     value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Visible))?;
     out.write_all(b"\n")
 }

@@ -2,6 +2,7 @@
 //!
 //! - [`json`] is the published format, and [`terminal`] the one for people.
 //! - [`rules`] lists and explains rules from their manifests, and [`reference`] does so in Markdown.
+//!   [`pack`] describes a pack's file.
 //! - `escape` says which characters are never written as they are. `layout` wraps and aligns text for a terminal;
 //!   it takes only raw text and escapes all of it, so no renderer can forget to.
 //! - `words` holds all of the terminal's own wording.
@@ -12,6 +13,7 @@
 mod escape;
 pub mod json;
 mod layout;
+pub mod pack;
 pub mod reference;
 pub mod rules;
 mod style;

@@ -40,7 +40,7 @@ pub fn write_list_json(manifests: &[&Manifest], language: &str, out: impl Write)
     json::write_value(&entries(manifests, language), out)
 }
 
-pub fn list(manifests: &[&Manifest], language: &str, width: usize) -> String {
+pub(crate) fn table(manifests: &[&Manifest], language: &str) -> String {
     let entries = entries(manifests, language);
     let [columns @ .., last_column] = words::RULE_COLUMNS;
     let mut rows = vec![columns.map(|column| text(column, DIM))];
@@ -51,13 +51,14 @@ pub fn list(manifests: &[&Manifest], language: &str, width: usize) -> String {
     // One line for each rule, however long, so that the list can be searched with grep.
     let mut table = Page::new(usize::MAX);
     table.table(0, rows, |row, _| if row == 0 { text(last_column, DIM) } else { text(entries[row - 1].title, PLAIN) });
-    table.gap();
+    table.finish()
+}
+
+pub fn list(manifests: &[&Manifest], language: &str, width: usize) -> String {
+    let rules = manifests.iter().map(|manifest| manifest.rules.len()).sum();
     let mut total = Page::new(width);
-    total.hanging(
-        &text(&format!("{} {}", words::rule_total(entries.len(), manifests.len()), words::EXPLAIN_HINT), PLAIN),
-        0,
-    );
-    table.finish() + &total.finish()
+    total.hanging(&text(&format!("{} {}", words::rule_total(rules, manifests.len()), words::EXPLAIN_HINT), PLAIN), 0);
+    table(manifests, language) + "\n" + &total.finish()
 }
 
 /// The facts at the top of a rule's page, with their labels.

@@ -1,6 +1,6 @@
 //! Every word that the terminal output adds to the rules' own. A translation replaces this file's text and no other.
 
-use assay_model::{Confidence, Counts, FailedGate, Kind, Severity, SubjectKind, Verdict, WrongAnswer};
+use assay_model::{Confidence, Counts, FailedGate, Kind, PackSummary, Severity, SubjectKind, Verdict, WrongAnswer};
 
 pub(crate) const ERROR: &str = "error";
 pub(crate) const WHY: &str = "why";
@@ -17,6 +17,8 @@ pub(crate) const RULE_FIX: &str = "Fix";
 pub(crate) const FLAGGED: &str = "Flagged";
 pub(crate) const QUIET: &str = "Not flagged";
 pub(crate) const EXPLAIN_HINT: &str = "`mcp-assay rules explain RULE` tells more about a rule.";
+pub(crate) const PACK_FACTS: [&str; 7] = ["Digest", "Size", "ABI", "Signed by", "Trusted", "Masks", "Setting"];
+pub(crate) const PACK_MASKS: &str = "yes: it reads every subject, and can hide text from reports";
 pub(crate) const PASSED: &str = "ok";
 pub(crate) const FAILED: &str = "FAILED";
 
@@ -135,6 +137,23 @@ pub(crate) fn rules_off(count: usize) -> String {
     format!("{} switched off: ", counted(count, "rule", "rules"))
 }
 
+pub(crate) fn settings_from(file: &str) -> String {
+    format!("Settings from {file}.")
+}
+
+pub(crate) fn added_pack(pack: &PackSummary) -> String {
+    let unsigned = if pack.signed { "" } else { ", which is unsigned and was admitted by --allow-unsigned" };
+    format!("With the pack {} {}{unsigned}.", pack.name, pack.version)
+}
+
+pub(crate) fn bytes(count: usize) -> String {
+    counted(count, "byte", "bytes")
+}
+
+pub(crate) fn pack_trust(refusal: Option<&str>) -> String {
+    refusal.map_or("yes".to_owned(), |refusal| format!("no: {refusal}"))
+}
+
 /// How many targets got each verdict.
 pub(crate) fn verdict_tally(total: usize, tally: &[(Verdict, usize)]) -> String {
     let parts = tally.iter().map(|(verdict, count)| match verdict {
@@ -154,9 +173,10 @@ pub(crate) fn up_to(severity: Severity) -> String {
     format!("up to {severity}")
 }
 
-pub(crate) fn pack_test(examples: usize, wrong: usize, untested: usize) -> String {
+pub(crate) fn pack_test(signed: bool, examples: usize, wrong: usize, untested: usize) -> String {
     let untested = (untested > 0).then(|| format!(", {} no example", counted(untested, "rule has", "rules have")));
-    format!("signature verified, {} of {examples} examples right{}", examples - wrong, untested.unwrap_or_default())
+    let signature = if signed { "signature verified" } else { "unsigned" };
+    format!("{signature}, {} of {examples} examples right{}", examples - wrong, untested.unwrap_or_default())
 }
 
 pub(crate) fn wrong_answer(answer: &WrongAnswer) -> String {

@@ -173,7 +173,8 @@ BLOCK  2 targets: 1 blocked, 1 allowed
 
 #[test]
 fn a_failed_self_test_names_the_rule() {
-    let pack = PackSummary { name: "p".into(), version: "1.0.0".into(), digest: String::new() };
+    let pack =
+        PackSummary { name: "p".into(), version: "1.0.0".into(), digest: String::new(), built_in: true, signed: true };
     let wrong = vec![("p/a".into(), WrongAnswer::Missed)];
     let test = SelfTest { packs: vec![PackTest { pack, examples: 4, untested: vec!["p/b".into()], wrong }] };
     let text = unstyled(&terminal::self_test(&test, 100));

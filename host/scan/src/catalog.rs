@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use assay_model::{Kind, Manifest, RuleSpec, SubjectKind};
 
-use crate::ScanError;
+use crate::{ScanError, spelling};
 
 /// A position in [`Catalog::rules`].
 pub(crate) type RuleIndex = usize;
@@ -105,24 +105,10 @@ impl Catalog {
     }
 
     fn nearest(&self, selector: &str, scope: Scope) -> Option<&str> {
-        const LEAST_SIMILARITY: f64 = 0.6;
-        let typed = selector.to_lowercase();
-        let similarity = |name: &str| {
-            let name = name.to_lowercase();
-            // People leave out a rule's pack, or name the wrong one.
-            let whole = strsim::normalized_damerau_levenshtein(&typed, &name);
-            whole.max(strsim::normalized_damerau_levenshtein(last_part(&typed), last_part(&name)))
-        };
         let packs = self.packs.iter().map(|pack| pack.name.as_str()).filter(|_| scope >= Scope::Pack);
         let kinds = Kind::ALL.iter().map(|kind| kind.as_str()).filter(|_| scope >= Scope::Kind);
-        let names = self.rules.iter().flat_map(Rule::names).chain(packs).chain(kinds);
-        let close = names.map(|name| (similarity(name), name)).filter(|(score, _)| *score >= LEAST_SIMILARITY);
-        close.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+        spelling::nearest(selector, self.rules.iter().flat_map(Rule::names).chain(packs).chain(kinds))
     }
-}
-
-fn last_part(name: &str) -> &str {
-    name.rsplit_once('/').map_or(name, |(_, last)| last)
 }
 
 impl Rule {

@@ -1,5 +1,11 @@
 //! Why a scan could not start. Whatever goes wrong later belongs to a target, and is in the report.
 
+use std::io;
+use std::path::PathBuf;
+
+use assay_engine::SettingsError;
+use assay_registry::{PackError, TrustError};
+
 #[derive(Debug, thiserror::Error)]
 pub enum ScanError {
     #[error("nothing to scan: name a saved listing, `-` for stdin, a URL, or a server's command after `--`")]
@@ -14,6 +20,25 @@ pub enum ScanError {
     NoRules,
     #[error("a built-in pack was refused ({0}); install mcp-assay again")]
     Bundle(String),
+    #[error("{place}: {cause}")]
+    Settings { place: String, cause: String },
+    #[error("the pack `{pack}` {cause}; give it settings in a file, under [packs.\"{pack}\".settings]")]
+    NeedsSettings { pack: String, cause: SettingsError },
+    #[error("cannot read the pack {}: {cause}", path.display())]
+    PackFile { path: PathBuf, cause: io::Error },
+    #[error("{}: {cause}", path.display())]
+    PackRefused { path: PathBuf, cause: PackError },
+    #[error(
+        "{}: the pack is not signed; sign it with `mcp-assay pack sign`, or admit it during development with \
+         --allow-unsigned{}",
+        path.display(),
+        if *is_users_choice { "" } else { " and --settings mcp-assay.toml" }
+    )]
+    Unsigned { path: PathBuf, is_users_choice: bool },
+    #[error("the pack `{pack}` is given twice, as {} and as {}; keep one", first.display(), second.display())]
+    PackTwice { pack: String, first: PathBuf, second: PathBuf },
+    #[error(transparent)]
+    Trust(#[from] TrustError),
     #[error("the rule engine could not start: {0}")]
     Engine(#[from] assay_engine::EngineError),
 }

@@ -91,7 +91,7 @@ fn sort_worst_first(candidates: &mut [Candidate], plan: &Plan) {
 }
 
 fn shown_name(name: &str, mask: &Mask) -> String {
-    let name = mask.apply(name);
+    let name = mask.for_names().apply(name);
     match name.char_indices().nth(NAME_CHARACTERS) {
         Some((end, _)) => format!("{}…", &name[..end]),
         None => name.into_owned(),
@@ -145,6 +145,6 @@ fn findings(
 fn mask_files(findings: &mut [Finding], mask: &Mask) {
     let mut masked = HashMap::<Arc<str>, Arc<str>>::default();
     for Location { file, .. } in findings.iter_mut().filter_map(|finding| finding.location.as_mut()) {
-        *file = masked.entry(file.clone()).or_insert_with(|| mask.apply(file).into()).clone();
+        *file = masked.entry(file.clone()).or_insert_with(|| mask.for_names().apply(file).into()).clone();
     }
 }

@@ -10,6 +10,7 @@
 //! ```
 //!
 //! - `scanner` schedules the work: it reads targets, runs the packs and hands each outcome to `judge`.
+//! - `installed` verifies the built-in packs and those that the user or a `settings_file` adds.
 //! - `catalog` lists the installed rules, and `plan` says which of them run and which block.
 //! - `judge` turns detections into a target's report, through `overlap`, `score`, `quality` and `gate`.
 //!
@@ -28,12 +29,16 @@ mod scanner;
 mod score;
 mod self_test;
 mod settings;
+mod settings_file;
+mod spelling;
 mod state;
 #[cfg(test)]
 mod tests;
 
 pub use assay_collect::{Options as CollectOptions, Source, stop_all_servers};
 pub use error::ScanError;
-pub use installed::Installed;
+pub use installed::{AddedPacks, Installed};
 pub use scanner::{Progress, Scanner};
 pub use settings::{Profile, Settings};
+pub use settings_file::SettingsFile;
+pub use state::{cache_folder, trust_store};

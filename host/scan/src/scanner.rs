@@ -6,7 +6,9 @@ use std::thread::{self, ScopedJoinHandle};
 
 use assay_collect::{Source, collect};
 use assay_engine::{ActivePack, CacheFolder, Engine, Input, Ruleset};
-use assay_model::{Collected, PackSummary, Report, SCHEMA_VERSION, Subject, Target, Verdict};
+use assay_model::{
+    BUILT_IN_PUBLISHER, Collected, Manifest, PackSummary, Report, SCHEMA_VERSION, Subject, Target, Verdict,
+};
 use rayon::prelude::*;
 
 use crate::catalog::Catalog;
@@ -21,7 +23,7 @@ const LIVE_AT_ONCE: usize = 8;
 #[derive(Clone, Copy, Debug)]
 pub enum Progress<'a> {
     /// A pack is being compiled, because the cache does not have it.
-    Compiling { pack: &'a str },
+    Compiling { pack: &'a str, bytes: usize },
     /// The packs are ready, and a live server has yet to answer.
     Waiting,
     /// One more target has been judged.
@@ -30,7 +32,7 @@ pub enum Progress<'a> {
 
 /// Scans targets with one set of settings. Its packs are verified and loaded by the first scan, and then kept.
 pub struct Scanner {
-    settings: Settings,
+    pub(crate) settings: Settings,
     rules: OnceLock<Rules>,
 }
 
@@ -93,16 +95,16 @@ impl Scanner {
             }
             targets.extend(workers.into_iter().flat_map(joined));
             targets.sort_by_key(|(index, _)| *index);
-            Ok(rules.report(targets.into_iter().map(|(_, target)| target).collect()))
+            Ok(rules.report(targets.into_iter().map(|(_, target)| target).collect(), &self.settings))
         })
     }
 
-    pub(crate) fn rules(&self) -> Result<&Rules, ScanError> {
+    fn rules(&self) -> Result<&Rules, ScanError> {
         if let Some(rules) = self.rules.get() {
             return Ok(rules);
         }
         // Built outside the lock: it uses the CPU pool, whose threads may be running another scan of this scanner.
-        let rules = Rules::new(&Installed::load()?, &self.settings)?;
+        let rules = Rules::new(&self.settings, |manifest| self.settings.packs.settings_of(manifest))?;
         Ok(self.rules.get_or_init(|| rules))
     }
 }
@@ -112,24 +114,29 @@ fn joined<T>(handle: ScopedJoinHandle<'_, T>) -> T {
 }
 
 impl Rules {
-    fn new(installed: &Installed, settings: &Settings) -> Result<Self, ScanError> {
+    pub(crate) fn new(
+        settings: &Settings,
+        settings_of: impl Fn(&Manifest) -> Result<serde_json::Value, ScanError>,
+    ) -> Result<Self, ScanError> {
+        let installed = Installed::load(&settings.packs)?;
         let plan = Plan::new(Catalog::new(&installed.manifests(), &settings.language), settings)?;
         let engine = Engine::new(settings.limits, settings.cache_folder.clone().map(CacheFolder::new))?;
         // A pack with no rule switched on stays in the set, because the engine still asks it for secrets to mask.
-        let active = installed.packs.iter().enumerate().map(|(index, pack)| ActivePack {
-            pack: Arc::clone(pack),
-            rules: plan.rules(true).filter(|rule| rule.pack == index).map(|rule| rule.position).collect(),
-            settings: "{}".to_owned(),
+        let active = installed.packs.iter().enumerate().map(|(index, pack)| {
+            let rules = plan.rules(true).filter(|rule| rule.pack == index).map(|rule| rule.position).collect();
+            Ok(ActivePack { pack: Arc::clone(pack), rules, settings: settings_of(pack.manifest())?.to_string() })
         });
-        Ok(Self { ruleset: Ruleset::new(&engine, active.collect()), plan })
+        Ok(Self { ruleset: Ruleset::new(&engine, active.collect::<Result<_, ScanError>>()?), plan })
     }
 
     pub(crate) fn preload(&self, progress: &(dyn Fn(Progress) + Sync)) {
-        self.ruleset.preload(&|pack| progress(Progress::Compiling { pack: pack.manifest().short_name() }));
+        self.ruleset.preload(&|pack| {
+            progress(Progress::Compiling { pack: pack.manifest().short_name(), bytes: pack.bytes().len() })
+        });
     }
 
     /// The target's documents are dropped on return, so that memory does not grow with the number of targets.
-    fn assess(&self, mut collected: Collected) -> Target {
+    pub(crate) fn assess(&self, mut collected: Collected) -> Target {
         let subjects: Arc<[Subject]> = std::mem::take(&mut collected.subjects).into();
         let shown = [&collected.name, &collected.origin].into_iter().chain(&collected.errors);
         let outcome = self.ruleset.run(Input {
@@ -146,17 +153,20 @@ impl Rules {
             name: pack.manifest().short_name().to_owned(),
             version: pack.manifest().version.clone(),
             digest: pack.digest().to_string(),
+            built_in: pack.manifest().publisher() == BUILT_IN_PUBLISHER,
+            signed: pack.is_signed(),
         });
         packs.collect()
     }
 
-    fn report(&self, targets: Vec<Target>) -> Report {
+    fn report(&self, targets: Vec<Target>, settings: &Settings) -> Report {
         Report {
             schema_version: SCHEMA_VERSION,
             complete: targets.iter().all(|target| target.complete),
             verdict: targets.iter().map(|target| target.verdict).max().unwrap_or(Verdict::Incomplete),
             gates: Some(self.plan.gates.clone()),
             packs: self.packs(),
+            settings_files: settings.packs.settings_file.iter().map(|file| file.path().display().to_string()).collect(),
             rules_off: self.plan.rules(false).map(|rule| rule.id.clone()).collect(),
             targets,
             errors: Vec::new(),

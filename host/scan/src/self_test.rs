@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use assay_engine::Input;
+use assay_engine::{Input, with_defaults};
 use assay_model::{Confidence, Example, PackTest, Sample, SelfTest, WrongAnswer};
 use rayon::prelude::*;
 
@@ -14,7 +14,7 @@ use crate::{Progress, ScanError, Scanner};
 impl Scanner {
     /// Tests the rules that are switched on. A pack with a bad signature is an error, as it is in a scan.
     pub fn self_test(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<SelfTest, ScanError> {
-        let rules = self.rules()?;
+        let rules = &self.rules_for_examples()?;
         rules.preload(progress);
         let enabled: Vec<&Rule> = rules.plan.rules(true).collect();
         let answers: Vec<_> = enabled.par_iter().map(|rule| Some(test(rule, rules.example(rule)?, rules))).collect();
@@ -31,6 +31,11 @@ impl Scanner {
             pack.wrong.extend(answers.into_iter().filter_map(Result::err).map(|wrong| (rule.id.clone(), wrong)));
         }
         Ok(SelfTest { packs })
+    }
+
+    /// An example was written for its pack's default settings. A pack that needs more than those has no example.
+    fn rules_for_examples(&self) -> Result<Rules, ScanError> {
+        Rules::new(&self.settings, |manifest| Ok(with_defaults(manifest, serde_json::Map::new())))
     }
 }
 
@@ -55,7 +60,7 @@ fn confidence(rule: &Rule, sample: &str, rules: &Rules) -> Result<Option<Confide
     let subjects: Arc<[_]> = sample.subjects.into();
     let outcome =
         rules.ruleset.run(Input { servers: &sample.servers, subjects: &subjects, secrets: &[], outgoing: &[] });
-    if let Some((pack, failure)) = outcome.failures.first() {
+    if let Some((pack, failure)) = outcome.failures.iter().find(|(pack, _)| *pack == rule.pack) {
         return Err(WrongAnswer::Failed(failure_text(&rules.plan.catalog.packs[*pack].name, failure, &outcome.mask)));
     }
     let own = outcome.detections.iter().filter(|found| (found.pack, found.rule) == (rule.pack, rule.position));
@@ -73,7 +78,7 @@ mod tests {
     fn swapped_or_unreadable_examples_are_wrong_answers() {
         let scanner =
             Scanner::new(Settings { select: vec!["SEC-013".into()], cache_folder: None, ..Settings::default() });
-        let rules = scanner.rules().unwrap();
+        let rules = &scanner.rules_for_examples().unwrap();
         let rule = rules.plan.rules(true).next().unwrap();
         let Example { flagged, quiet } = rules.example(rule).unwrap().clone();
         let answers =

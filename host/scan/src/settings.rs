@@ -6,7 +6,7 @@ use std::str::FromStr;
 use assay_engine::Limits;
 use assay_model::{FailOn, UnknownWord};
 
-use crate::{CollectOptions, state};
+use crate::{AddedPacks, CollectOptions, state};
 
 pub struct Settings {
     /// With none, `balanced` applies without its minimum score, so that only a finding blocks.
@@ -25,6 +25,7 @@ pub struct Settings {
     pub language: String,
     /// Whether findings of low confidence are listed as well as counted.
     pub list_low_confidence: bool,
+    pub packs: AddedPacks,
     pub collect: CollectOptions,
     pub limits: Limits,
     /// Where compiled packs are kept. With none, they are compiled anew for each scanner.
@@ -42,6 +43,7 @@ impl Default for Settings {
             ignore: Vec::new(),
             language: "en".to_owned(),
             list_low_confidence: false,
+            packs: AddedPacks::default(),
             collect: CollectOptions::default(),
             limits: Limits::default(),
             cache_folder: state::cache_folder(),

@@ -41,7 +41,7 @@ fn a_scanner_works_with_no_cache_and_compiles_only_once() {
     let scanner = Scanner::new(Settings { cache_folder: None, select: vec!["SEC-018".to_owned()], ..cached() });
     let compiled = Mutex::new(Vec::new());
     let note = |progress: Progress| {
-        if let Progress::Compiling { pack } = progress {
+        if let Progress::Compiling { pack, .. } = progress {
             compiled.lock().unwrap().push(pack.to_owned());
         }
     };

@@ -3,7 +3,17 @@
 mod http_servers;
 mod listings;
 #[cfg(unix)]
+mod pack_languages;
+#[cfg(unix)]
+mod pack_trust;
+#[cfg(unix)]
 mod processes;
 mod real_servers;
+#[cfg(unix)]
+mod settings_files;
 mod stdio_servers;
 mod support;
+#[cfg(unix)]
+mod tutorial;
+#[cfg(unix)]
+mod workshop;

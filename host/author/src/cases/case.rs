@@ -1,7 +1,8 @@
 //! One case: some subjects, and what the rule must make of them.
 
+use assay_engine::checked_settings;
 use assay_model::json::Value as Json;
-use assay_model::{Confidence, RuleSpec, Sample, Severity, SubjectKind};
+use assay_model::{Confidence, Manifest, RuleSpec, Sample, Severity, SubjectKind};
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
@@ -13,8 +14,9 @@ pub(crate) struct Case {
     /// The subjects, as [`Sample::parse`] reads them.
     pub(crate) json: String,
     pub(crate) sample: Sample,
-    /// A JSON object.
-    pub(crate) settings: Option<String>,
+    /// A JSON object: the case's own, and the pack's defaults.
+    pub(crate) settings: String,
+    pub(crate) has_own_settings: bool,
     /// None for a quiet case.
     pub(crate) wanted: Option<Wanted>,
     pub(crate) masked: Option<String>,
@@ -30,7 +32,7 @@ pub(crate) struct Wanted {
 }
 
 impl Case {
-    pub(super) fn parse(entry: Value, flagged: bool, rule: &RuleSpec) -> Result<Self, String> {
+    pub(super) fn parse(entry: Value, flagged: bool, rule: &RuleSpec, manifest: &Manifest) -> Result<Self, String> {
         let mut table = match entry {
             Value::Table(table) => table,
             Value::String(description) => {
@@ -49,8 +51,10 @@ impl Case {
             return Err("a quiet case has no finding, so no `evidence`, `severity`, `confidence` or `count`".into());
         }
         let (masked, shown) = (take_text(&mut table, "masked")?, take_text(&mut table, "shown")?);
-        let settings = take::<Table>(&mut table, "$settings")?.filter(|settings| !settings.is_empty());
-        let settings = settings.map(|settings| subjects::to_json(settings.into())).transpose()?;
+        let given = subjects::to_object(take(&mut table, "$settings")?.unwrap_or_default())?;
+        let has_own_settings = !given.is_empty();
+        let settings =
+            checked_settings(manifest, given).map_err(|error| format!("in `$settings`: the pack {error}"))?;
 
         let mut entries = Vec::new();
         for (key, value) in table {
@@ -59,8 +63,8 @@ impl Case {
         }
         let json = format!("[{}]", entries.join(","));
         let sample = Sample::parse(&json).map_err(|error| error.to_string())?;
-        let settings = settings.map(|settings| settings.to_string());
-        let case = Self { json, sample, settings, wanted: flagged.then_some(wanted), masked, shown };
+        let (settings, wanted) = (settings.to_string(), flagged.then_some(wanted));
+        let case = Self { json, sample, settings, has_own_settings, wanted, masked, shown };
         case.check_that_it_can_fail(rule)?;
         Ok(case)
     }

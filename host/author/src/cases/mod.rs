@@ -7,6 +7,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use assay_model::{BUILT_IN_PUBLISHER, Example, Manifest, RuleSpec};
+use assay_registry::files::read_text;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -51,7 +52,7 @@ impl CaseFile {
     pub(crate) fn example(&self) -> Option<Example> {
         let first = |flagged| {
             let mut cases = self.cases.iter().map(|(_, case)| case);
-            cases.find(|case| case.wanted.is_some() == flagged && case.settings.is_none()).map(|case| case.json.clone())
+            cases.find(|case| case.wanted.is_some() == flagged && !case.has_own_settings).map(|case| case.json.clone())
         };
         Some(Example { flagged: first(true)?, quiet: first(false)? })
     }
@@ -82,7 +83,7 @@ impl Suite {
                 suite.report(&path, None, format!("the cases of `{id}` are in {} already", first.path.display()));
                 continue;
             }
-            let cases = suite.read(&path, &manifest.rules[rule], if built_in { BUILT_IN_MINIMUM } else { 1 })?;
+            let cases = suite.read(&path, &manifest.rules[rule], manifest)?;
             suite.files.push(CaseFile { path, rule, cases });
         }
         for (position, rule @ RuleSpec { id, .. }) in manifest.rules.iter().enumerate() {
@@ -96,8 +97,9 @@ impl Suite {
         Ok(suite)
     }
 
-    fn read(&mut self, path: &Path, rule: &RuleSpec, minimum: usize) -> Result<Vec<(usize, Case)>, AuthorError> {
-        let text = files::read_text(path)?;
+    fn read(&mut self, path: &Path, rule: &RuleSpec, manifest: &Manifest) -> Result<Vec<(usize, Case)>, AuthorError> {
+        let minimum = if manifest.publisher() == BUILT_IN_PUBLISHER { BUILT_IN_MINIMUM } else { 1 };
+        let text = read_text(path).map_err(AuthorError::at(path))?;
         let line_ends: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
         let line_of = |offset| line_ends.partition_point(|end| *end < offset) + 1;
         let mut cases = Vec::new();
@@ -114,7 +116,7 @@ impl Suite {
             }
             for entry in list {
                 let line = line_of(entry.span().start);
-                match Case::parse(entry.into_inner(), flagged, rule) {
+                match Case::parse(entry.into_inner(), flagged, rule, manifest) {
                     Ok(case) => cases.push((line, case)),
                     Err(cause) => self.report(path, Some(line), cause),
                 }

@@ -85,7 +85,7 @@ fn input_schema(params: Json<'_>) -> String {
     format!(r#"{{"type":"object","properties":{{{}}}}}"#, properties.join(","))
 }
 
-pub(super) fn to_json(value: Value) -> Result<serde_json::Value, String> {
+fn to_json(value: Value) -> Result<serde_json::Value, String> {
     Ok(match value {
         Value::String(text) => text.into(),
         Value::Integer(number) => number.into(),
@@ -94,8 +94,10 @@ pub(super) fn to_json(value: Value) -> Result<serde_json::Value, String> {
         Value::Boolean(truth) => truth.into(),
         Value::Datetime(date) => date.to_string().into(),
         Value::Array(items) => items.into_iter().map(to_json).collect::<Result<_, _>>()?,
-        Value::Table(table) => {
-            table.into_iter().map(|(key, value)| Ok((key, to_json(value)?))).collect::<Result<_, String>>()?
-        }
+        Value::Table(table) => to_object(table)?.into(),
     })
+}
+
+pub(super) fn to_object(table: toml::Table) -> Result<serde_json::Map<String, serde_json::Value>, String> {
+    table.into_iter().map(|(key, value)| Ok((key, to_json(value)?))).collect()
 }

@@ -3,6 +3,7 @@
 use assay_scan::{Scanner, Settings};
 
 use super::Exit;
+use crate::added_packs::PackOptions;
 use crate::{console, progress};
 
 /// Check this installation
@@ -12,11 +13,13 @@ pub(crate) struct Arguments {
     /// answer
     #[arg(long)]
     self_test: bool,
+    #[command(flatten)]
+    packs: PackOptions,
 }
 
-pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
+pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
     anyhow::ensure!(arguments.self_test, "nothing to check: add --self-test");
-    let scanner = Scanner::new(Settings::default());
+    let scanner = Scanner::new(Settings { packs: arguments.packs.validate()?, ..Settings::default() });
     let test = progress::show(true, |progress| scanner.self_test(progress))?;
     console::print(&assay_report::terminal::self_test(&test, console::stdout_width()))?;
     Ok(if test.passed() { Exit::Passed } else { Exit::Failed })

@@ -1,8 +1,11 @@
 //! One module for each command.
 
 mod doctor;
+mod key;
+mod pack;
 mod rules;
 pub(crate) mod scan;
+mod trust;
 
 use clap::{Subcommand, ValueEnum};
 
@@ -11,6 +14,12 @@ pub(crate) enum Command {
     Scan(Box<scan::Arguments>),
     #[command(subcommand)]
     Rules(rules::Command),
+    #[command(subcommand)]
+    Pack(pack::Command),
+    #[command(subcommand)]
+    Key(key::Command),
+    #[command(subcommand)]
+    Trust(trust::Command),
     Doctor(doctor::Arguments),
 }
 
@@ -34,7 +43,10 @@ impl Command {
         match self {
             Self::Scan(arguments) => scan::run(*arguments),
             Self::Rules(command) => rules::run(command),
-            Self::Doctor(arguments) => doctor::run(&arguments),
+            Self::Pack(command) => pack::run(command),
+            Self::Key(command) => key::run(command),
+            Self::Trust(command) => trust::run(command),
+            Self::Doctor(arguments) => doctor::run(arguments),
         }
     }
 }

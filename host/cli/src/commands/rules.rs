@@ -4,6 +4,7 @@ use assay_report::rules;
 use assay_scan::Installed;
 
 use super::{Exit, Format};
+use crate::added_packs::PackOptions;
 use crate::console;
 use crate::language::LanguageOption;
 
@@ -17,6 +18,8 @@ pub(crate) enum Command {
         format: Format,
         #[command(flatten)]
         language: LanguageOption,
+        #[command(flatten)]
+        packs: PackOptions,
     },
     /// Show what a rule looks for, how to fix it, and an example
     Explain {
@@ -24,19 +27,23 @@ pub(crate) enum Command {
         rule: String,
         #[command(flatten)]
         language: LanguageOption,
+        #[command(flatten)]
+        packs: PackOptions,
     },
 }
 
 pub(super) fn run(command: Command) -> anyhow::Result<Exit> {
-    let installed = Installed::load()?;
     match command {
-        Command::List { format: Format::Text, language } => {
-            console::print(&rules::list(&installed.manifests(), language.code(), console::stdout_width()))?;
+        Command::List { format, language, packs } => {
+            let installed = Installed::load(&packs.validate()?)?;
+            let (manifests, language) = (installed.manifests(), language.code());
+            match format {
+                Format::Text => console::print(&rules::list(&manifests, language, console::stdout_width()))?,
+                Format::Json => console::print_data(|out| rules::write_list_json(&manifests, language, out))?,
+            }
         }
-        Command::List { format: Format::Json, language } => {
-            console::print_data(|out| rules::write_list_json(&installed.manifests(), language.code(), out))?;
-        }
-        Command::Explain { rule, language } => {
+        Command::Explain { rule, language, packs } => {
+            let installed = Installed::load(&packs.validate()?)?;
             let (manifest, rule) = installed.rule(&rule)?;
             console::print(&rules::explain(manifest, rule, language.code(), console::stdout_width()))?;
         }

@@ -34,9 +34,7 @@ pub fn report(report: &Report, detail: Detail, width: usize) -> String {
         }
     }
     let is_long = |target| detail != Detail::Quiet && target::has_diagnostics(target, detail);
-    if detail != Detail::Quiet {
-        write_notes(&mut page, report, detail);
-    }
+    write_notes(&mut page, report, detail);
     match report.targets.as_slice() {
         // The heading may have scrolled away by now.
         [target] if is_long(target) => summary::write_line(&mut page, target),
@@ -47,10 +45,14 @@ pub fn report(report: &Report, detail: Detail, width: usize) -> String {
     page.finish()
 }
 
-/// What the report leaves out.
+/// What the scan ran with, and what the report leaves out. Even a quiet report owns up to an unsigned pack.
 fn write_notes(page: &mut Page, report: &Report, detail: Detail) {
     let mut notes = Vec::new();
-    if !report.rules_off.is_empty() {
+    let is_full = detail != Detail::Quiet;
+    notes.extend(report.settings_files.iter().filter(|_| is_full).map(|file| text(&words::settings_from(file), PLAIN)));
+    let added = report.packs.iter().filter(|pack| !pack.signed || is_full && !pack.built_in);
+    notes.extend(added.map(|pack| text(&words::added_pack(pack), if pack.signed { PLAIN } else { BOLD })));
+    if is_full && !report.rules_off.is_empty() {
         let lead = text(&words::rules_off(report.rules_off.len()), PLAIN);
         let room = if detail == Detail::Verbose { usize::MAX } else { 2 * page.room(0) - lead.width() };
         notes.push(lead.join(names::list(report.rules_off.iter().map(|id| &**id), room)));
@@ -63,6 +65,13 @@ fn write_notes(page: &mut Page, report: &Report, detail: Detail) {
         page.gap();
     }
     notes.iter().for_each(|note| page.hanging(note, 2));
+}
+
+/// The program's own words, which may quote arguments. They are not wrapped, so that a path or a key stays whole.
+pub fn lines(message: &str) -> String {
+    let mut page = Page::new(usize::MAX);
+    message.lines().for_each(|line| page.hanging(&text(line, PLAIN), 0));
+    page.finish()
 }
 
 /// A failure of the command itself, in the program's own words, which may quote arguments.

@@ -15,7 +15,7 @@ pub fn self_test(test: &SelfTest, width: usize) -> String {
     });
     page.table(0, rows.collect(), |row, _| {
         let tested = &test.packs[row];
-        text(&words::pack_test(tested.examples, tested.wrong.len(), tested.untested.len()), PLAIN)
+        text(&words::pack_test(tested.pack.signed, tested.examples, tested.wrong.len(), tested.untested.len()), PLAIN)
     });
     let wrong: Vec<_> = test.packs.iter().flat_map(|tested| &tested.wrong).collect();
     for (rule, answer) in &wrong {

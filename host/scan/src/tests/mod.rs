@@ -1,6 +1,7 @@
 //! Judges made-up detections of made-up rules, so that these tests depend on no pack.
 
 mod findings;
+mod packs;
 mod scores;
 mod selectors;
 mod verdicts;

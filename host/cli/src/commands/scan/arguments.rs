@@ -10,6 +10,7 @@ use assay_scan::{CollectOptions, Profile, Settings, Source};
 
 use super::credentials;
 use super::outputs::{ExtraReport, Outputs};
+use crate::added_packs::PackOptions;
 use crate::commands::Format;
 use crate::language::LanguageOption;
 
@@ -103,6 +104,8 @@ pub(crate) struct Arguments {
     verbose: bool,
     #[command(flatten, next_help_heading = OUTPUT)]
     language: LanguageOption,
+    #[command(flatten)]
+    packs: PackOptions,
 }
 
 pub(super) struct Request {
@@ -138,7 +141,8 @@ impl Arguments {
             (_, true) => Detail::Verbose,
             _ => Detail::Normal,
         };
-        let outputs = Outputs::new(self.format, self.output, self.report, detail, &sources)?;
+        let packs = self.packs.validate()?;
+        let outputs = Outputs::new(self.format, self.output, self.report, detail, &sources, &packs)?;
         let settings = Settings {
             profile: self.profile,
             fail_on: self.fail_on,
@@ -148,6 +152,7 @@ impl Arguments {
             ignore: self.ignore,
             language: self.language.code().to_owned(),
             list_low_confidence: self.verbose,
+            packs,
             collect,
             ..Settings::default()
         };

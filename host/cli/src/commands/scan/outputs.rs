@@ -8,7 +8,7 @@ use anyhow::ensure;
 use assay_model::Report;
 use assay_report::json;
 use assay_report::terminal::{self, Detail};
-use assay_scan::Source;
+use assay_scan::{AddedPacks, Source};
 use clap::ValueEnum;
 
 use crate::commands::Format;
@@ -45,6 +45,7 @@ impl Outputs {
         extra: Vec<ExtraReport>,
         detail: Detail,
         sources: &[Source],
+        packs: &AddedPacks,
     ) -> anyhow::Result<Self> {
         let output = output.filter(|path| path != Path::new("-")).map(ReportFile::new).transpose()?;
         let extra = extra.into_iter().map(|ExtraReport(format, path)| Ok((format, ReportFile::new(path)?)));
@@ -55,6 +56,8 @@ impl Outputs {
             let path = file.path().display();
             let is_scanned = sources.iter().flat_map(files_read).any(|read| file.would_replace(read));
             ensure!(!is_scanned, "{path} is being scanned, and a report would replace it; choose another file");
+            let is_used = packs.paths().any(|read| file.would_replace(read));
+            ensure!(!is_used, "the scan reads {path}, and a report would replace it; choose another file");
             let is_repeated = files[..index].iter().any(|other| file.collides_with(other));
             ensure!(!is_repeated, "two reports would both go to {path}; give each a file of its own");
         }

@@ -1,21 +1,22 @@
-//! Test runs and surveys as text.
+//! Test runs and surveys as text, for both `mcp-assay` and `assay-author` to print.
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::{Result, Write};
 
-use assay_author::{Found, Survey, TestRun};
+use crate::{Found, RuleRun, Survey, TestRun};
 
-pub(crate) fn failures(out: &mut dyn Write, run: &TestRun) -> Result<()> {
+pub fn failures(out: &mut dyn Write, run: &TestRun) -> Result<()> {
     for problem in &run.problems {
         writeln!(out, "FAILED {}\n", escaped(&problem.to_string()))?;
     }
     for case in &run.failures {
-        writeln!(out, "FAILED {}:{}: {}", case.path.display(), case.line, case.rule)?;
+        writeln!(out, "FAILED {}:{}: {}", escaped(&case.path.to_string_lossy()), case.line, case.rule)?;
         for subject in &case.subjects {
             writeln!(out, "    {}", escaped(subject))?;
         }
         for wanted in &case.wanted {
-            writeln!(out, "  - wanted {}", escaped(wanted))?;
+            // A crash brings its log, which may have several lines.
+            writeln!(out, "  - wanted {}", escaped_lines(wanted).replace('\n', "\n      "))?;
         }
         for found in &case.found {
             finding(out, "  + found ", found)?;
@@ -25,7 +26,18 @@ pub(crate) fn failures(out: &mut dyn Write, run: &TestRun) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn survey(out: &mut dyn Write, survey: &Survey, shown: usize) -> Result<()> {
+/// Each rule's cases and time, and the total.
+pub fn totals(out: &mut dyn Write, run: &TestRun) -> Result<()> {
+    let width = run.rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
+    for RuleRun { id, cases, failed, time } in &run.rules {
+        let status = if *failed == 0 { "ok" } else { "FAILED" };
+        let milliseconds = time.as_secs_f64() * 1e3;
+        writeln!(out, "{status:<6}  {id:<width$}  {:>3} of {cases} cases  {milliseconds:>7.1} ms", cases - failed)?;
+    }
+    writeln!(out, "{} passed, {} failed", run.passed, run.failed())
+}
+
+pub fn survey(out: &mut dyn Write, survey: &Survey, shown: usize) -> Result<()> {
     writeln!(out, "{} tools of {} servers", survey.tools, survey.servers)?;
     for rule in &survey.rules {
         writeln!(out, "\n{}: {}", rule.id, tally(rule.found.iter()))?;
@@ -66,6 +78,7 @@ fn escaped(text: &str) -> String {
     text.chars().map(spell).collect()
 }
 
-pub(crate) fn escaped_lines(text: &str) -> String {
+/// For a toolchain's output, whose layout matters.
+pub fn escaped_lines(text: &str) -> String {
     text.lines().map(escaped).collect::<Vec<_>>().join("\n")
 }

@@ -1,13 +1,11 @@
 //! Builds and tests packs with no need for the bundle, which it can therefore rebuild.
 
-mod show;
-
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use assay_author::{Author, AuthorError, Suite, TestRun, bundle};
+use assay_author::{Author, AuthorError, Suite, TestRun, bundle, show};
 use assay_registry::PrivateKey;
 use clap::Parser;
 

@@ -1,0 +1,33 @@
+//! The options that add packs, which every command that runs or lists rules shares.
+
+use std::path::PathBuf;
+
+use assay_scan::{AddedPacks, SettingsFile};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Your own packs")]
+pub(crate) struct PackOptions {
+    /// Add the pack in this file. It must be signed by a key that you trust for its publisher (repeatable)
+    #[arg(long, value_name = "FILE")]
+    pack: Vec<PathBuf>,
+    /// Admit unsigned packs from --pack and --settings, for development. The report records it
+    #[arg(long)]
+    allow_unsigned: bool,
+    /// Take packs and their settings from this file [default: mcp-assay.toml, if the working folder has one]
+    #[arg(long, value_name = "FILE")]
+    settings: Option<PathBuf>,
+    /// Do not read the working folder's mcp-assay.toml
+    #[arg(long, conflicts_with = "settings")]
+    no_settings: bool,
+}
+
+impl PackOptions {
+    pub(crate) fn validate(self) -> anyhow::Result<AddedPacks> {
+        let settings_file = match &self.settings {
+            Some(path) => Some(SettingsFile::named(path)?),
+            None if self.no_settings => None,
+            None => SettingsFile::found()?,
+        };
+        Ok(AddedPacks { files: self.pack, settings_file, allow_unsigned: self.allow_unsigned, ..AddedPacks::default() })
+    }
+}

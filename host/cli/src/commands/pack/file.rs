@@ -1,0 +1,64 @@
+//! The commands on a pack's file.
+
+use std::path::Path;
+
+use anyhow::Context;
+use assay_author::SIGNING_KEY_VARIABLE;
+use assay_registry::{Claims, Pack, PrivateKey, PublicKey, Trust, files};
+use assay_report::pack::{PackFile, describe, write_json};
+use assay_scan::AddedPacks;
+
+use crate::commands::{Format, key};
+use crate::console;
+
+fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
+    files::read_pack(path).with_context(|| format!("cannot read the pack {}", path.display()))
+}
+
+pub(super) fn sign(path: &Path, key: Option<&Path>) -> anyhow::Result<()> {
+    let key = match (key, std::env::var_os(SIGNING_KEY_VARIABLE).filter(|pem| !pem.is_empty())) {
+        (Some(file), _) => key::read(file, PrivateKey::from_pem)?,
+        (None, Some(pem)) => PrivateKey::from_pem(&pem.to_string_lossy()).context(SIGNING_KEY_VARIABLE)?,
+        (None, None) => anyhow::bail!("no key: name its file with --key, or put its text in {SIGNING_KEY_VARIABLE}"),
+    };
+    let named = || path.display().to_string();
+    let signed = assay_registry::sign(&read(path)?, &key).with_context(named)?;
+    let Claims { manifest, signers, .. } = Claims::read(&signed).with_context(named)?;
+    files::replace(path, &signed).with_context(|| format!("cannot write {}", path.display()))?;
+    let verb = if signers.len() > 1 { "Countersigned" } else { "Signed" };
+    console::say(&format!("{verb} {} {} with the key {}", manifest.name, manifest.version, key.public_key()))
+}
+
+pub(super) fn verify(path: &Path, key: Option<&Path>) -> anyhow::Result<()> {
+    let (bytes, named) = (read(path)?, || path.display().to_string());
+    let (verified, signer) = match key {
+        Some(file) => {
+            let key = key::read(file, PublicKey::from_pem)?;
+            let Claims { manifest, signers, .. } = Claims::read(&bytes).with_context(named)?;
+            let is_others = !signers.is_empty() && !signers.contains(&key);
+            anyhow::ensure!(!is_others, "{}: the pack is not signed by the key in {}", named(), file.display());
+            (Pack::verify(bytes.into(), &Trust::default().with(manifest.publisher(), key)), "that key")
+        }
+        None => (AddedPacks::default().verify(bytes)?, "a key that you trust for its publisher"),
+    };
+    let pack = verified.with_context(named)?;
+    let (name, version) = (&pack.manifest().name, &pack.manifest().version);
+    console::say(&format!("{name} {version} is unchanged, and signed by {signer}\n{}", pack.digest()))
+}
+
+pub(super) fn inspect(path: &Path, format: Format) -> anyhow::Result<()> {
+    let bytes = read(path)?;
+    let claims = Claims::read(&bytes).with_context(|| path.display().to_string())?;
+    let file = PackFile {
+        digest: claims.digest.to_string(),
+        bytes: bytes.len(),
+        abi: claims.abi.to_string(),
+        signers: claims.signers.iter().map(PublicKey::to_string).collect(),
+        refusal: AddedPacks::default().verify(bytes)?.err().map(|refusal| refusal.to_string()),
+        manifest: &claims.manifest,
+    };
+    match format {
+        Format::Text => console::print(&describe(&file, console::stdout_width())),
+        Format::Json => console::print_data(|out| write_json(&file, out)),
+    }
+}

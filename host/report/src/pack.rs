@@ -1,0 +1,49 @@
+//! `pack inspect`: what a pack's file says of itself.
+
+use std::io::{self, Write};
+
+use assay_model::Manifest;
+use serde::Serialize;
+
+use crate::layout::{Page, spaces, text};
+use crate::style::{BOLD, DIM, NAME, PLAIN};
+use crate::{json, rules, words};
+
+#[derive(Serialize)]
+pub struct PackFile<'a> {
+    pub digest: String,
+    pub bytes: usize,
+    pub abi: String,
+    /// The ids of the keys whose signatures match.
+    pub signers: Vec<String>,
+    /// Why a scan would refuse it on this machine, or null.
+    pub refusal: Option<String>,
+    pub manifest: &'a Manifest,
+}
+
+pub fn write_json(file: &PackFile<'_>, out: impl Write) -> io::Result<()> {
+    json::write_value(file, out)
+}
+
+pub fn describe(file: &PackFile<'_>, width: usize) -> String {
+    let manifest = file.manifest;
+    let mut page = Page::new(width);
+    page.hanging(&text(&manifest.name, NAME.bold()).then(" ", PLAIN).then(&manifest.version, BOLD), 2);
+    if !manifest.description.is_empty() {
+        page.item(spaces(2), &text(&manifest.description, PLAIN));
+    }
+    let [digest, size, abi, signer, trust, masks, setting] = words::PACK_FACTS;
+    let mut facts = vec![(digest, file.digest.clone()), (size, words::bytes(file.bytes)), (abi, file.abi.clone())];
+    facts.extend(file.signers.iter().map(|key| (signer, key.clone())));
+    facts.push((trust, words::pack_trust(file.refusal.as_deref())));
+    facts.extend(manifest.masks.then(|| (masks, words::PACK_MASKS.to_owned())));
+    let properties = manifest.settings.as_ref().and_then(|schema| schema.get("properties")?.as_object());
+    facts.extend(properties.into_iter().flatten().map(|(key, schema)| {
+        let default = schema.get("default").map(|default| format!(" = {default}")).unwrap_or_default();
+        let about = schema.get("description").and_then(|it| it.as_str()).map(|about| format!("  {about}"));
+        (setting, format!("{key}{default}{}", about.unwrap_or_default()))
+    }));
+    page.gap();
+    page.table(2, facts.iter().map(|(label, _)| [text(label, DIM)]).collect(), |row, _| text(&facts[row].1, PLAIN));
+    page.finish() + "\n" + &rules::table(&[manifest], "en")
+}
