@@ -38,7 +38,7 @@ impl PrivateKey {
     }
 
     pub fn from_pem(pem: &str) -> Result<Self, KeyError> {
-        SigningKey::from_pkcs8_pem(trimmed(pem)).map(Self).map_err(|_| KeyError::NotPrivate)
+        SigningKey::from_pkcs8_pem(&trimmed(pem)).map(Self).map_err(|_| KeyError::NotPrivate)
     }
 
     pub fn public_key(&self) -> PublicKey {
@@ -67,7 +67,7 @@ pub struct PublicKey(VerifyingKey);
 
 impl PublicKey {
     pub fn from_pem(pem: &str) -> Result<Self, KeyError> {
-        VerifyingKey::from_public_key_pem(trimmed(pem)).map(Self).map_err(|_| KeyError::NotPublic)
+        VerifyingKey::from_public_key_pem(&trimmed(pem)).map(Self).map_err(|_| KeyError::NotPublic)
     }
 
     pub fn to_pem(&self) -> String {
@@ -131,7 +131,8 @@ fn create(path: &Path, text: &str, owner_only: bool) -> Result<(), KeyError> {
     })
 }
 
-/// Editors add a byte order mark, and CI settings add or drop line ends.
-fn trimmed(pem: &str) -> &str {
-    pem.trim_start_matches('\u{feff}').trim()
+/// Editors add a byte order mark, and pasting into CI settings adds or drops white space.
+fn trimmed(pem: &str) -> String {
+    let lines = pem.trim_start_matches('\u{feff}').lines().map(str::trim).filter(|line| !line.is_empty());
+    lines.collect::<Vec<_>>().join("\n")
 }

@@ -19,11 +19,18 @@ const MAX_PAGE_BYTES: usize = 64 << 10;
 #[derive(Debug, thiserror::Error)]
 pub enum ManifestError {
     #[error("the manifest cannot be read: {}", shown(&.0.to_string(), 300))]
-    Json(#[from] serde_json::Error),
+    Json(serde_json::Error),
     #[error("the manifest has version {0}, but this mcp-assay reads version {MANIFEST_VERSION}; update mcp-assay")]
     Version(u32),
     #[error("the manifest is not valid: {0}")]
     Invalid(String),
+}
+
+/// Not as a source, which would be shown a second time, and unescaped.
+impl From<serde_json::Error> for ManifestError {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Json(error)
+    }
 }
 
 pub fn parse_manifest(json: &[u8]) -> Result<Manifest, ManifestError> {

@@ -231,6 +231,7 @@ fn keys_are_read_as_people_save_them() {
     let expected = key(1).public_key();
     assert_eq!(PrivateKey::from_pem(&format!("\u{feff}{}\r\n", *private)).unwrap().public_key(), expected);
     assert_eq!(PublicKey::from_pem(&format!("\u{feff}{}", public.trim())).unwrap(), expected);
+    assert_eq!(PublicKey::from_pem(&public.replace("\r\n", "  \n\n    ")).unwrap(), expected);
     assert!(PrivateKey::from_pem(&public).is_err());
     assert!(PublicKey::from_pem(&private).is_err());
     assert_ne!(PrivateKey::generate().unwrap().public_key(), PrivateKey::generate().unwrap().public_key());

@@ -48,7 +48,7 @@ impl Author {
         let manifest = parse_manifest(described.as_bytes())?;
         // A scan compiles a pattern only when it might match, so no case is sure to reach a bad one.
         check_patterns(&manifest).map_err(AuthorError::Unusable)?;
-        check_defaults(&manifest)?;
+        check_defaults(&manifest).map_err(AuthorError::Settings)?;
         Ok(Draft { component, manifest })
     }
 

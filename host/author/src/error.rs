@@ -46,7 +46,7 @@ pub enum AuthorError {
     #[error("the pack {0}")]
     Unusable(PackFailure),
     #[error("the pack {0}")]
-    Settings(#[from] SettingsError),
+    Settings(SettingsError),
     #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))]
     Cases(Vec<CaseProblem>),
     #[error("the cases of `{pack}` do not all pass")]

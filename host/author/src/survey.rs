@@ -44,7 +44,7 @@ impl Author {
         }
 
         let servers = benign_tools(rows)?;
-        let settings = checked_settings(manifest, serde_json::Map::new())?.to_string();
+        let settings = checked_settings(manifest, serde_json::Map::new()).map_err(AuthorError::Settings)?.to_string();
         let ruleset = self.ruleset(&draft.load()?, rules.keys().copied().collect(), &settings);
         let tools = servers.values().map(Vec::len).sum();
         let mut survey = Survey { servers: servers.len(), tools, rules: Vec::new(), failures: Vec::new() };

@@ -174,6 +174,7 @@ fn a_new_project_overwrites_nothing_and_needs_a_usable_name() {
 fn a_fault_in_a_project_stops_the_build_and_is_named() {
     let shop = Workshop::new();
     shop.ok("pack new . --lang c --name acme/rules");
+    shop.run("pack build --out rules.c").expect(2, &["rules.c exists and is not WebAssembly"]);
     let source = String::from_utf8(shop.read("rules.c")).unwrap();
     for (right, wrong, cause) in [
         ("assay_arg(host.string);", "assay_arg(host.strong);", "no member named 'strong'"),

@@ -161,7 +161,7 @@ fn a_key_is_private_and_never_overwritten() {
 
     let pem = String::from_utf8(pair.0).unwrap();
     let by_mistake = shop.run("trust add acme a.key").expect(2, &["not an Ed25519 public key"]);
-    let as_text = Ran::of(shop.command("pack sign a.wasm").arg(format!("--key={pem}"))).expect(2, &["not its text"]);
+    let as_text = Ran::of(shop.command("pack sign a.wasm").args(["--key", &pem])).expect(2, &["not its text"]);
     assert!(!(by_mistake.printed + &as_text.printed).contains(pem.lines().nth(1).unwrap()));
 }
 

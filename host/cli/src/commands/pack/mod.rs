@@ -41,7 +41,8 @@ pub(crate) enum Command {
     Sign {
         file: PathBuf,
         /// The private key's file [default: the PEM text in MCP_ASSAY_SIGNING_KEY]
-        #[arg(long, value_name = "KEY")]
+        // A key's text starts with hyphens, and a usage error would print it.
+        #[arg(long, value_name = "KEY", allow_hyphen_values = true)]
         key: Option<PathBuf>,
     },
     /// Check that a pack is unchanged and signed by a key that you trust. Exits with 2 if not

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use assay_author::{Author, AuthorError, Draft, Language, Suite, scaffold, show};
 use assay_registry::files;
 
@@ -32,6 +32,9 @@ pub(super) fn create(folder: &Path, language: Language, name: &str) -> anyhow::R
 
 impl Project {
     pub(super) fn build(&self, out: &Path) -> anyhow::Result<()> {
+        let is_other = |old: Vec<u8>| !old.is_empty() && !old.starts_with(b"\0asm");
+        let would_destroy = out.is_file() && files::read_pack(out).ok().is_none_or(is_other);
+        ensure!(!would_destroy, "{} exists and is not WebAssembly; choose another file", out.display());
         // The pack is about to be scanned with, and the scan can then use what is compiled here.
         let author = assay_scan::cache_folder().map_or_else(Author::new, Author::with_cache)?;
         let (draft, suite) = self.load(&author)?;
