@@ -37,9 +37,9 @@ pub struct Detection {
 }
 
 impl Detection {
-    /// Takes out all that came from the target.
-    pub(crate) fn withhold(&mut self) {
-        let texts = self.args.iter_mut().chain([&mut self.pointer]);
+    /// Takes out all that came from the target, but for a pointer that the mask for names allows.
+    pub(crate) fn withhold(&mut self, mask: &Mask) {
+        let texts = self.args.iter_mut().chain(mask.for_names().withholds().then_some(&mut self.pointer));
         texts.filter(|text| !text.is_empty()).for_each(|text| WITHHELD.clone_into(text));
         self.excerpt = Excerpt { evidence: WITHHELD.to_owned(), ..Excerpt::default() };
     }
@@ -97,7 +97,7 @@ pub(crate) fn finding(
         severity,
         confidence: Confidence::ALL[finding.confidence as usize],
         args: finding.args.into_iter().map(|arg| mask.head(arg, ARGUMENT_CHARACTERS)).collect(),
-        pointer: mask.head(pointer, POINTER_CHARACTERS),
+        pointer: mask.for_names().head(pointer, POINTER_CHARACTERS),
         excerpt,
         extent,
     })

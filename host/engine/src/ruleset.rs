@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use assay_model::json::{Document, Syntax};
-use assay_model::{RuleSpec, Subject, SubjectKind};
+use assay_model::{Manifest, RuleSpec, Subject, SubjectKind};
 use assay_registry::Pack;
 use rayon::prelude::*;
 
@@ -57,6 +57,9 @@ pub(crate) struct Rules {
 
 impl Ruleset {
     /// A pack is compiled when a target first needs it.
+    ///
+    /// The packs at the front that share a publisher lead; in a scan, those are the built-in ones. No later pack can
+    /// change which text they are shown, or take the subject's name and the pointer out of a finding.
     pub fn new(engine: &Engine, packs: Vec<ActivePack>) -> Self {
         let parse = |active: &ActivePack| {
             Document::parse(active.settings.clone(), Syntax::Strict)
@@ -97,6 +100,11 @@ pub(crate) fn kinds_of<'a>(rules: impl Iterator<Item = &'a RuleSpec>) -> Vec<Sub
     kinds.sort_unstable();
     kinds.dedup();
     kinds
+}
+
+/// How many of these packs lead.
+pub(crate) fn leading<'a>(mut manifests: impl Iterator<Item = &'a Manifest>) -> usize {
+    manifests.next().map_or(0, |first| 1 + manifests.take_while(|next| next.publisher() == first.publisher()).count())
 }
 
 impl Rules {

@@ -7,7 +7,7 @@ use std::sync::{Arc, PoisonError};
 
 use rayon::prelude::*;
 
-use crate::ruleset::Rules;
+use crate::ruleset::{Rules, leading};
 use crate::sandbox::wit;
 use crate::secrets::Secrets;
 use crate::{Detection, Input, Mask, Outcome, PackFailure, resolve};
@@ -19,6 +19,7 @@ pub(crate) fn run(rules: &Arc<Rules>, input: Input<'_>) -> Outcome {
     let scene = Arc::new(Scene::new(rules, input.subjects, input.outgoing));
     let answers = stream(&scene, input.servers);
 
+    let leading = leading(rules.packs.iter().map(|active| active.pack.manifest()));
     let mut secrets = Vec::new();
     let mut findings: Vec<Result<Vec<wit::Finding>, PackFailure>> = Vec::new();
     for (pack, answers) in answers.into_iter().enumerate() {
@@ -26,11 +27,17 @@ pub(crate) fn run(rules: &Arc<Rules>, input: Input<'_>) -> Outcome {
         let found = outcomes.iter().flat_map(|outcome| &outcome.secrets);
         let found: Result<Vec<_>, _> = found.map(|secret| resolve::secret(&scene, pack, secret)).collect();
         findings.push(answers.failure.into_inner().map_or(found, Err).map(|found| {
-            secrets.extend(found);
+            secrets.extend(found.into_iter().map(|secret| (pack, secret)));
             outcomes.into_iter().flat_map(|outcome| outcome.findings).collect()
         }));
     }
-    let secrets = Secrets::new(&scene, input.secrets.iter().map(String::as_str).chain(secrets));
+    let of_first = |packs: usize| {
+        let found = secrets.iter().filter(|(pack, _)| *pack < packs).map(|(_, secret)| *secret);
+        Secrets::new(&scene, input.secrets.iter().map(String::as_str).chain(found))
+    };
+    let mut secrets = of_first(rules.packs.len());
+    let names = (leading..rules.packs.len()).any(|pack| rules.masks(pack)).then(|| of_first(leading).mask);
+    secrets.mask = secrets.mask.with_leading(names);
 
     let (mut detections, mut failures) = (Vec::<Detection>::new(), Vec::new());
     for (pack, findings) in findings.into_iter().enumerate() {
@@ -44,9 +51,9 @@ pub(crate) fn run(rules: &Arc<Rules>, input: Input<'_>) -> Outcome {
         }
     }
     let mut mask = secrets.mask;
-    if failures.iter().any(|(pack, _)| rules.masks(*pack)) {
-        mask = Mask::withholding();
-        detections.iter_mut().for_each(Detection::withhold);
+    if let Some((first, _)) = failures.iter().find(|(pack, _)| rules.masks(*pack)) {
+        mask = if *first < leading { Mask::withholding() } else { mask.withholding_all_but_names() };
+        detections.iter_mut().for_each(|detection| detection.withhold(&mask));
     }
     // The sort is stable, and one instance made all of a rule's findings on a subject, so the order is repeatable.
     detections.sort_by_cached_key(|detection| (detection.subject, detection.pack, detection.rule));
