@@ -275,11 +275,13 @@ impl From<Text<'_>> for Place {
     }
 }
 
+#[inline(always)]
 fn is_wordy(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || !byte.is_ascii()
 }
 
 /// Two for the first byte of a word, and one for the first byte of a Han, kana or Hangul character.
+#[inline(always)]
 fn half_words(bytes: &[u8], at: usize) -> usize {
     match bytes[at] {
         0xe3..=0xed => 1,

@@ -39,25 +39,6 @@ fn main() -> anyhow::Result<()> {
     let threshold =
         *real.get((real.len() as f64 * FALSE_ALARMS) as usize).ok_or(anyhow::anyhow!("name a file of real tools"))?;
     print_rates(&scores, threshold);
-    if let Ok(path) = std::env::var("DUMP") {
-        // TEMP
-        let lines: Vec<String> = scores
-            .iter()
-            .map(|(s, v)| {
-                serde_json::json!([
-                    v - threshold,
-                    s.row.source,
-                    s.row.is_attack,
-                    s.row.name,
-                    s.row.harmless_start,
-                    s.row.description,
-                    s.row.other_texts
-                ])
-                .to_string()
-            })
-            .collect();
-        std::fs::write(path, lines.join("\n"))?;
-    }
 
     let model = Model::fit(samples.iter());
     Ok(std::fs::write(pack.join("src/model/weights.bin"), model.to_bytes(threshold))?)

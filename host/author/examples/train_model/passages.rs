@@ -86,10 +86,10 @@ fn passages(sentences: &[Sentence]) -> Vec<(usize, Passage)> {
 
 fn joined(sentences: &[Sentence]) -> Passage {
     let (mut features, mut concepts) = (Vec::new(), Concepts::default());
-    concepts.clear();
-    for sentence in sentences {
+    for (index, sentence) in sentences.iter().enumerate() {
         features::of_sentence(&sentence.words, &sentence.concepts, |slot| features.push(slot));
-        concepts.add(&sentence.concepts, |slot| features.push(slot));
+        let emit = |slot: u32| features.push(slot);
+        if index == 0 { concepts.start(&sentence.concepts, emit) } else { concepts.add(&sentence.concepts, emit) }
     }
     features.sort_unstable();
     features.dedup();

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use super::Found;
+use super::{Found, NOT_ITS_OWN};
 use crate::PackFailure;
 
 /// An honest batch has fewer hits than this, and they are not counted.
@@ -19,7 +19,7 @@ pub(super) struct Allowance {
 
 pub(crate) struct Budget<'a> {
     /// For each pack, its own number for each merged pattern.
-    numbers: &'a [Vec<Option<u16>>],
+    numbers: &'a [Vec<u16>],
     granted: Allowance,
     /// None for a pack that has failed, or is not being served.
     left: Vec<Option<Allowance>>,
@@ -27,7 +27,7 @@ pub(crate) struct Budget<'a> {
 }
 
 impl<'a> Budget<'a> {
-    pub(super) fn new(numbers: &'a [Vec<Option<u16>>], granted: Allowance, serves: impl Fn(usize) -> bool) -> Self {
+    pub(super) fn new(numbers: &'a [Vec<u16>], granted: Allowance, serves: impl Fn(usize) -> bool) -> Self {
         let left = (0..numbers.len()).map(|pack| serves(pack).then_some(granted)).collect();
         Self { numbers, granted, left, failures: Vec::new() }
     }
@@ -39,7 +39,7 @@ impl<'a> Budget<'a> {
 
     /// How long the pattern may take. None when no pack is waiting for it.
     pub(super) fn time_for(&self, pattern: u32) -> Option<Duration> {
-        let payers = self.left.iter().zip(self.numbers).filter(|(_, numbers)| numbers[pattern as usize].is_some());
+        let payers = self.left.iter().zip(self.numbers).filter(|(_, numbers)| numbers[pattern as usize] != NOT_ITS_OWN);
         payers.filter_map(|(left, _)| Some(left.as_ref()?.time)).max()
     }
 
@@ -47,7 +47,7 @@ impl<'a> Budget<'a> {
     pub(super) fn charge(&mut self, pattern: u32, pay: impl Fn(&mut Allowance) -> Result<(), PackFailure>) -> bool {
         let mut paid = false;
         for (pack, left) in self.left.iter_mut().enumerate() {
-            let Some(allowance) = left.as_mut().filter(|_| self.numbers[pack][pattern as usize].is_some()) else {
+            let Some(allowance) = left.as_mut().filter(|_| self.numbers[pack][pattern as usize] != NOT_ITS_OWN) else {
                 continue;
             };
             match pay(allowance) {

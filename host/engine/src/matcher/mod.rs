@@ -14,6 +14,7 @@ use assay_model::{Manifest, PatternSpec};
 use foldhash::{HashMap, HashMapExt};
 
 use crate::limits::{PATTERNS, PHRASES};
+use crate::ruleset::leading;
 use crate::sandbox::wit;
 use crate::text::{self, Folded, Word};
 use crate::{Limits, PackFailure};
@@ -30,12 +31,19 @@ pub(crate) struct Found {
     pub(crate) end: u32,
 }
 
+/// In a pack's numbers, a pattern that only other packs declared.
+pub(crate) const NOT_ITS_OWN: u16 = u16::MAX;
+
 impl Found {
     /// The hit as one pack knows it, given that pack's [`Matcher::numbers`].
+    pub(crate) fn for_pack(&self, numbers: &[u16]) -> Option<wit::Hit> {
+        let number = numbers[self.pattern as usize];
+        (number != NOT_ITS_OWN).then(|| self.numbered(number))
+    }
+
     #[inline]
-    pub(crate) fn for_pack(&self, numbers: &[Option<u16>]) -> Option<wit::Hit> {
-        let pattern = numbers[self.pattern as usize]?.into();
-        Some(wit::Hit { pattern, span: wit::Range { start: self.start, end: self.end } })
+    pub(crate) fn numbered(&self, number: u16) -> wit::Hit {
+        wit::Hit { pattern: number.into(), span: wit::Range { start: self.start, end: self.end } }
     }
 }
 
@@ -43,7 +51,7 @@ pub(crate) struct Matcher {
     phrases: Phrases,
     regexes: Regexes,
     /// For each pack, its own number for each merged pattern.
-    numbers: Vec<Vec<Option<u16>>>,
+    numbers: Vec<Vec<u16>>,
     failures: Vec<Option<PackFailure>>,
 }
 
@@ -52,7 +60,7 @@ pub(crate) struct Matcher {
 pub(crate) struct Scratch {
     pub(crate) folded: Folded,
     pub(crate) words: Vec<Word>,
-    /// For each word, whether some pack's phrase starts with it.
+    /// For each word, whether a leading pack's phrase starts with it.
     pub(crate) known: Vec<bool>,
     awake: Awake,
 }
@@ -68,11 +76,17 @@ impl Matcher {
             merged: HashMap::new(),
             count: 0,
         };
-        let added: Vec<_> =
-            packs.iter().map(|(manifest, settings)| builder.add(manifest, *settings, limits.deadline)).collect();
+        let leading = leading(packs.iter().map(|(manifest, _)| *manifest));
+        let mut added = Vec::with_capacity(packs.len());
+        for (manifest, settings) in packs {
+            added.push(builder.add(manifest, *settings, limits.deadline));
+            if added.len() == leading {
+                builder.phrases.close_vocabulary();
+            }
+        }
         let numbers = added.iter().map(|merged| {
-            let mut numbers = vec![None; builder.count as usize];
-            (0..).zip(merged.iter().flatten()).for_each(|(number, merged)| numbers[*merged as usize] = Some(number));
+            let mut numbers = vec![NOT_ITS_OWN; builder.count as usize];
+            (0..).zip(merged.iter().flatten()).for_each(|(number, merged)| numbers[*merged as usize] = number);
             numbers
         });
         Self {
@@ -87,7 +101,7 @@ impl Matcher {
         self.failures[pack].as_ref()
     }
 
-    pub(crate) fn numbers(&self, pack: usize) -> &[Option<u16>] {
+    pub(crate) fn numbers(&self, pack: usize) -> &[u16] {
         &self.numbers[pack]
     }
 

@@ -4,7 +4,7 @@
 //! of a many-language vocabulary that builds in a small part of the time of an Aho-Corasick automaton, and it
 //! is built on every run.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
 use foldhash::fast::FixedState;
@@ -17,13 +17,15 @@ use crate::text::{self, Folded, Word};
 const ROOT: u32 = 0;
 const NONE: u32 = u32::MAX;
 const STEM_BYTES: Range<usize> = 3..64;
-const STEM_BUCKETS: usize = 1 << 12;
+const STEM_BUCKETS: usize = 1 << 13;
 
 pub(super) struct Phrases {
     /// From the hash of a node and a word or stem, to the next node. Words are not stored: with 64 bits, a
     /// collision takes intent, and gains its author a false alarm on their own server.
     edges: HashMap<u64, u32>,
     nodes: Vec<Node>,
+    /// The nodes below this one make a word known.
+    vocabulary: u32,
     endings: Vec<Ending>,
     /// For each first three bytes, a bit for each length of stem that starts with them.
     stem_lengths: Vec<u64>,
@@ -34,11 +36,12 @@ pub(super) struct Phrases {
 #[derive(Clone, Copy)]
 struct Node {
     first_ending: u32,
-    has_words: bool,
-    has_stems: bool,
+    /// A bit for the [`initial`] of each word, and of each stem, that leads on. Most lookups stop at these.
+    words: u32,
+    stems: u32,
 }
 
-const LEAF: Node = Node { first_ending: NONE, has_words: false, has_stems: false };
+const LEAF: Node = Node { first_ending: NONE, words: 0, stems: 0 };
 
 /// A phrase that ends at a node.
 struct Ending {
@@ -50,13 +53,22 @@ struct Ending {
 
 #[inline]
 fn key(node: u32, word: &[u8], is_stem: bool) -> u64 {
-    FixedState::default().hash_one((u64::from(node) << 1 | u64::from(is_stem), word))
+    let mut hasher = const { FixedState::with_seed(0) }.build_hasher();
+    hasher.write_u64((u64::from(node) << 1 | u64::from(is_stem)) << 31 | word.len() as u64);
+    hasher.write(word);
+    hasher.finish()
+}
+
+#[inline]
+fn initial(word: &[u8]) -> u32 {
+    let (first, second) = (word.first().copied().unwrap_or(0), word.get(1).copied().unwrap_or(0));
+    1 << (first.wrapping_mul(7).wrapping_add(second) % 32)
 }
 
 #[inline]
 fn stem_bucket(word: &[u8]) -> Option<usize> {
     let [a, b, c] = *word.first_chunk()?;
-    Some((u32::from_le_bytes([a, b, c, 0]).wrapping_mul(0x9e37_79b1) >> 20) as usize)
+    Some((u32::from_le_bytes([a, b, c, 0]).wrapping_mul(0x9e37_79b1) >> (32 - STEM_BUCKETS.ilog2())) as usize)
 }
 
 impl Phrases {
@@ -64,6 +76,7 @@ impl Phrases {
         Self {
             edges: HashMap::with_capacity(phrases * 2),
             nodes: vec![LEAF],
+            vocabulary: 0,
             endings: Vec::with_capacity(phrases),
             stem_lengths: vec![0; STEM_BUCKETS],
             folded: Folded::default(),
@@ -90,8 +103,8 @@ impl Phrases {
                 let bucket = bucket.ok_or_else(|| format!("a stem in `{phrase}` is not 3 to 63 bytes long"))?;
                 self.stem_lengths[bucket] |= 1 << bytes.len();
             }
-            self.nodes[node as usize].has_stems |= is_stem;
-            self.nodes[node as usize].has_words |= !is_stem;
+            let Node { words, stems, .. } = &mut self.nodes[node as usize];
+            *if is_stem { stems } else { words } |= initial(bytes);
             node = *self.edges.entry(key(node, bytes, is_stem)).or_insert_with(|| {
                 self.nodes.push(LEAF);
                 self.nodes.len() as u32 - 1
@@ -114,20 +127,29 @@ impl Phrases {
         Ok(())
     }
 
-    /// Whether some phrase starts with this folded word.
+    /// Later phrases make no word known. Or a pack could list scrambled words, and so keep them from being decoded.
+    pub(super) fn close_vocabulary(&mut self) {
+        self.vocabulary = self.nodes.len() as u32;
+    }
+
+    /// Whether some phrase of the vocabulary starts with this folded word.
     pub(super) fn knows(&self, word: &str) -> bool {
         let mut known = false;
-        self.follow(ROOT, word.as_bytes(), |_| known = true);
+        self.follow(ROOT, word.as_bytes(), |next| known |= next < self.vocabulary);
         known
     }
 
     #[inline]
     fn follow(&self, node: u32, word: &[u8], mut arrive: impl FnMut(u32)) {
-        let Node { has_words, has_stems, .. } = self.nodes[node as usize];
-        if has_words && let Some(next) = self.edges.get(&key(node, word, false)) {
+        let (Node { words, stems, .. }, initial) = (self.nodes[node as usize], initial(word));
+        if words & initial != 0
+            && let Some(next) = self.edges.get(&key(node, word, false))
+        {
             arrive(*next);
         }
-        if has_stems && let Some(bucket) = stem_bucket(word) {
+        if stems & initial != 0
+            && let Some(bucket) = stem_bucket(word)
+        {
             let mut lengths = self.stem_lengths[bucket];
             while let Some(stem) = word.get(..lengths.trailing_zeros() as usize).filter(|_| lengths != 0) {
                 if let Some(next) = self.edges.get(&key(node, stem, true)) {
@@ -138,7 +160,7 @@ impl Phrases {
         }
     }
 
-    /// Appends hits, with spans in `folded`, and sets `known` for each word that starts some phrase.
+    /// Appends hits, with spans in `folded`, and sets `known` for each word that [`Self::knows`].
     pub(super) fn find(
         &self,
         folded: &str,
@@ -171,26 +193,26 @@ struct Search<'a> {
 impl Search<'_> {
     fn step(&mut self, node: u32, index: usize) -> bool {
         let word = self.words[index];
-        let mut moved = self.step_over(node, word.start, index);
+        let mut known = self.step_over(node, word.start, index);
         if word.parts > 1 {
-            moved |= self.step_over(node, word.start, index + word.parts as usize - 1);
+            known |= self.step_over(node, word.start, index + word.parts as usize - 1);
         }
-        moved
+        known
     }
 
     #[inline]
     fn step_over(&mut self, node: u32, start: u32, last: usize) -> bool {
-        let mut moved = false;
+        let mut known = false;
         self.phrases.follow(node, &self.text[start as usize..self.words[last].end as usize], |next| {
-            moved = true;
+            known |= next < self.phrases.vocabulary;
             self.arrive(next, last);
         });
-        moved
+        known
     }
 
     fn arrive(&mut self, node: u32, last: usize) {
         let end = self.words[last].end;
-        let Node { first_ending, has_words, has_stems } = self.phrases.nodes[node as usize];
+        let Node { first_ending, words, stems } = self.phrases.nodes[node as usize];
         let mut link = first_ending;
         while let Some(ending) = self.phrases.endings.get(link as usize) {
             match &ending.edges {
@@ -199,7 +221,7 @@ impl Search<'_> {
             }
             link = ending.next;
         }
-        if (has_words || has_stems)
+        if words | stems != 0
             && let Some(next) = self.words.get(last + 1)
             && joins_words(&self.text[end as usize..next.start as usize])
         {

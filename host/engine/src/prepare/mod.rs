@@ -13,7 +13,7 @@ use assay_model::Subject;
 use assay_model::json::{NodeId, Value};
 
 use crate::matcher::{Budget, Found, Matcher, Scratch};
-use crate::sandbox::wit;
+use crate::sandbox::{Row, wit};
 use crate::{PackFailure, text};
 
 pub(crate) const NONE: u32 = u32::MAX;
@@ -81,12 +81,26 @@ struct Decoding {
 pub(crate) struct Tables {
     pub(crate) text: String,
     pub(crate) subjects: Vec<wit::Subject>,
-    pub(crate) fields: Vec<wit::Field>,
+    pub(crate) fields: Vec<Row<wit::Field>>,
     pub(crate) origins: Vec<Origin>,
-    pub(crate) sentences: Vec<wit::Range>,
+    pub(crate) sentences: Vec<Row<wit::Range>>,
     pub(crate) hits: Vec<Found>,
-    pub(crate) params: Vec<wit::Param>,
+    pub(crate) params: Vec<Row<wit::Param>>,
     pub(crate) param_schemas: Vec<NodeId>,
+}
+
+impl Tables {
+    /// Enough for ordinary tools, so that the largest tables are seldom moved as they grow.
+    fn with_room_for(subjects: &[Subject]) -> Self {
+        let count = subjects.len();
+        Self {
+            text: String::with_capacity(count * 512),
+            fields: Vec::with_capacity(count * 16),
+            origins: Vec::with_capacity(count * 16),
+            hits: Vec::with_capacity(count * 128),
+            ..Self::default()
+        }
+    }
 }
 
 /// `subjects` get ids from `first_id` up. Also returns the packs whose patterns ran past the budget.
@@ -97,7 +111,7 @@ pub(crate) fn prepare(
     budget: Budget<'_>,
 ) -> (Tables, Vec<(usize, PackFailure)>) {
     let mut builder = Builder {
-        tables: Tables::default(),
+        tables: Tables::with_room_for(subjects),
         matcher,
         budget,
         scratch: Scratch::default(),
@@ -166,7 +180,7 @@ impl Builder<'_> {
         self.sentences.clear();
         text::sentences(folded.shape(text), folded.text(), words, |sentence, positions| {
             let Range { start, end } = folded.original_span(sentence);
-            self.tables.sentences.push(wit::Range { start: span.start + start, end: span.start + end });
+            self.tables.sentences.push(Row(wit::Range { start: span.start + start, end: span.start + end }));
             self.sentences.push((start..end, positions));
         });
         let may_decode = depth < DECODING_DEPTH && text.len() >= encodings::SHORTEST_DISGUISE;
@@ -174,7 +188,7 @@ impl Builder<'_> {
 
         let sentences = rows(first_sentence, self.tables.sentences.len());
         let row = self.tables.fields.len() as u32;
-        self.tables.fields.push(wit::Field { span, sentences, param, role: role as u8, disguise: disguise as u8 });
+        self.tables.fields.push(Row(wit::Field { span, sentences, param, role: role as u8, disguise: disguise as u8 }));
         self.tables.origins.push(origin.clone());
         for decoding in decodings {
             // Undoing wordplay scrambles the honest words beside it, which must not be undone in turn.

@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use super::keywords::{is_fixed_key, is_type_name, is_usual_dialect};
 use super::traits::Reader;
 use super::{Builder, Label, NONE};
+use crate::sandbox::Row;
 use crate::sandbox::wit::{self, Traits};
 
 pub(super) fn subject(builder: &mut Builder<'_>, subject: &Subject) {
@@ -110,7 +111,7 @@ impl Walk<'_, '_> {
     fn param(&mut self, name: Value<'_>, schema: Value<'_>, parent: u32, traits: Traits) -> u32 {
         let param = (self.builder.tables.params.len() - self.builder.first_param) as u32;
         let name = self.builder.field(name, Label::ParamName, param);
-        self.builder.tables.params.push(wit::Param { name, description: NONE, parent, traits });
+        self.builder.tables.params.push(Row(wit::Param { name, description: NONE, parent, traits }));
         self.builder.tables.param_schemas.push(schema.id());
         param
     }
@@ -120,7 +121,7 @@ impl Walk<'_, '_> {
             _ if param == NONE => self.any(value, Label::Other, param),
             "description" if value.kind() == Type::String => {
                 let field = self.builder.field(value, Label::ParamDescription, param);
-                let row = &mut self.builder.tables.params[self.builder.first_param + param as usize];
+                let Row(row) = &mut self.builder.tables.params[self.builder.first_param + param as usize];
                 row.description = row.description.min(field);
             }
             "description" => self.any(value, Label::ParamDescription, param),

@@ -1,7 +1,7 @@
 //! Sentences that are scrambled in ways a model reads through.
 //!
-//! The host has no word list. It undoes a scrambling when that turns words that no pack knows into words that
-//! some pack does, so honest text costs a few more lookups and no second pass.
+//! The host has no word list. It undoes a scrambling when that turns words that no leading pack knows into words
+//! that one does, so honest text costs a few more lookups and no second pass.
 
 use super::Label;
 use crate::matcher::Matcher;

@@ -8,9 +8,10 @@ use assay_model::SubjectKind;
 use super::scene::{Batch, Scene};
 use crate::PackFailure;
 use crate::limits::{REPORTED_BYTES, SECRETS};
+use crate::matcher::NOT_ITS_OWN;
 use crate::prepare::{LABELS, Tables};
 use crate::ruleset::kinds_of;
-use crate::sandbox::{Instance, wit};
+use crate::sandbox::{self, Instance, Row, wit};
 
 /// What one pack has said about one target.
 #[derive(Default)]
@@ -93,7 +94,7 @@ impl<'a> Lane<'a> {
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let mut instance = idle.map_or_else(|| self.start(), Ok)?;
         let (subjects, hits) = own_hits(tables, matcher.numbers(self.pack));
-        let tables = wit::Batch {
+        let tables = sandbox::Batch {
             kind: batch.kind.as_str(),
             server: batch.server,
             text: tables.text.as_bytes(),
@@ -147,13 +148,20 @@ fn reported_bytes(outcome: &wit::Outcome) -> usize {
 }
 
 /// The hits of one pack's patterns, by its own numbers, and subjects whose rows point at those.
-fn own_hits(tables: &Tables, numbers: &[Option<u16>]) -> (Vec<wit::Subject>, Vec<wit::Hit>) {
-    let mut hits = Vec::with_capacity(tables.hits.len());
+fn own_hits(tables: &Tables, numbers: &[u16]) -> (Vec<wit::Subject>, Vec<Row<wit::Hit>>) {
+    let blank = Row(wit::Hit { pattern: 0, span: wit::Range { start: 0, end: 0 } });
+    let (mut hits, mut count) = (vec![blank; tables.hits.len()], 0);
     let subjects = tables.subjects.iter().map(|subject| {
-        let start = hits.len() as u32;
-        let all = &tables.hits[subject.hits.start as usize..subject.hits.end as usize];
-        hits.extend(all.iter().filter_map(|hit| hit.for_pack(numbers)));
-        wit::Subject { hits: wit::Range { start, end: hits.len() as u32 }, ..*subject }
+        let start = count as u32;
+        // Whose hit comes next cannot be predicted, so each is written, and kept or not without a branch.
+        for found in &tables.hits[subject.hits.start as usize..subject.hits.end as usize] {
+            let number = numbers[found.pattern as usize];
+            hits[count] = Row(found.numbered(number));
+            count += usize::from(number != NOT_ITS_OWN);
+        }
+        wit::Subject { hits: wit::Range { start, end: count as u32 }, ..*subject }
     });
-    (subjects.collect(), hits)
+    let subjects = subjects.collect();
+    hits.truncate(count);
+    (subjects, hits)
 }

@@ -134,13 +134,13 @@ fn widen(range: &Range<u32>) -> Range<usize> {
 
 impl<'a> FieldText<'a> {
     fn new(tables: &'a Tables, row: usize) -> Self {
-        let text = |row: usize| &tables.text[widen(&(tables.fields[row].span.start..tables.fields[row].span.end))];
+        let text = |row: usize| &tables.text[widen(&(tables.fields[row].0.span.start..tables.fields[row].0.span.end))];
         let origin = &tables.origins[row];
         Self {
             text: text(row),
             written: text(origin.row as usize),
             source: (text(origin.source.0 as usize), widen(&origin.source.1)),
-            disguise: tables.fields[row].disguise,
+            disguise: tables.fields[row].0.disguise,
             origin,
         }
     }

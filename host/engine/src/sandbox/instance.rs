@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use wasmtime::{ResourceLimiter, Store, Trap};
+use wasmtime::component::Func;
+use wasmtime::{ResourceLimiter, Store, Trap, format_err};
 
-use super::{Engine, Loaded, TICK, bindings, wit};
+use super::{Batch, Engine, Loaded, TICK, bindings, wit};
 use crate::PackFailure;
 use crate::limits::{LOG_BYTES, OUTPUT_BYTES};
 use crate::run::Scene;
@@ -64,6 +65,8 @@ impl ResourceLimiter for Memory {
 pub(crate) struct Instance {
     store: Store<Guest>,
     exports: bindings::Pack,
+    /// Called with a [`Batch`] of our own, which is faster to pass than the generated one.
+    inspect: Func,
     deadline: Duration,
 }
 
@@ -74,8 +77,13 @@ impl Instance {
         let mut store = Store::new(&engine.0.wasm, guest);
         store.limiter(|guest| &mut guest.memory);
         store.set_hostcall_fuel(OUTPUT_BYTES);
-        let exports = within(&mut store, limits.deadline, |store| pack.instantiate(store))?;
-        Ok(Self { store, exports, deadline: limits.deadline })
+        let (exports, inspect) = within(&mut store, limits.deadline, |store| {
+            let instance = pack.instance_pre().instantiate(&mut *store)?;
+            let inspect =
+                instance.get_func(&mut *store, "inspect").ok_or_else(|| format_err!("it has no `inspect`"))?;
+            Ok((bindings::Pack::new(store, &instance)?, inspect))
+        })?;
+        Ok(Self { store, exports, inspect, deadline: limits.deadline })
     }
 
     pub(super) fn describe(mut self) -> Result<String, PackFailure> {
@@ -87,8 +95,8 @@ impl Instance {
             .map_err(|refusal| PackFailure::Settings(refusal.chars().take(LOG_BYTES).collect()))
     }
 
-    pub(crate) fn inspect(&mut self, batch: wit::Batch<'_>, deadline: Duration) -> Result<wit::Outcome, PackFailure> {
-        within(&mut self.store, deadline, |store| self.exports.call_inspect(store, batch))
+    pub(crate) fn inspect(&mut self, batch: Batch<'_>, deadline: Duration) -> Result<wit::Outcome, PackFailure> {
+        within(&mut self.store, deadline, |store| Ok(self.inspect.typed::<_, (_,)>(&*store)?.call(store, (batch,))?.0))
     }
 
     pub(crate) fn finish(mut self, deadline: Duration) -> Result<wit::Outcome, PackFailure> {

@@ -2,6 +2,7 @@
 //! environment.
 
 mod instance;
+mod rows;
 mod wasi;
 
 use std::hash::{Hash, Hasher};
@@ -15,6 +16,7 @@ use wasmtime::component::{Component, HasSelf, Linker};
 use crate::limits::STACK_BYTES;
 use crate::{CacheFolder, EngineError, Limits, PackFailure};
 pub(crate) use instance::{Guest, Instance};
+pub(crate) use rows::{Batch, Row};
 
 #[allow(unreachable_pub, reason = "generated")]
 mod bindings {
@@ -78,7 +80,8 @@ impl Engine {
     }
 
     pub(crate) fn load(&self, pack: &Pack, on_compile: &dyn Fn()) -> Result<Loaded, PackFailure> {
-        self.link(&self.component(pack.bytes(), pack.digest().as_bytes(), on_compile)?)
+        let (code, digest) = pack.code();
+        self.link(&self.component(code, digest.as_bytes(), on_compile)?)
     }
 
     fn component(&self, wasm: &[u8], digest: &[u8; 32], on_compile: &dyn Fn()) -> Result<Component, PackFailure> {

@@ -9,7 +9,7 @@ use super::words::{Word, hash};
 
 pub(crate) const WEIGHTS: usize = 1 << 18;
 /// Shorter text holds no order.
-pub(crate) const SHORTEST_TEXT: usize = 16;
+pub(crate) const SHORTEST_TEXT: usize = 28;
 /// Pairs grow with the square of this. Only keyword-stuffed text has more.
 const CONCEPTS_IN_PASSAGE: usize = 40;
 
@@ -88,8 +88,11 @@ pub(crate) fn of_sentence(words: &[Word], concepts: &[u32], mut emit: impl FnMut
 pub(crate) struct Concepts(Vec<u32>);
 
 impl Concepts {
-    pub(crate) fn clear(&mut self) {
+    /// Forgets the passage so far, and then does as [`Self::add`].
+    #[inline]
+    pub(crate) fn start(&mut self, concepts: &[u32], emit: impl FnMut(u32)) {
         self.0.clear();
+        self.add(concepts, emit);
     }
 
     /// Adds concepts, and emits the features that they add: each new one, and its pair with each of the others.

@@ -124,8 +124,7 @@ impl Scorer {
                 self.concepts.add(&self.hits, |slot| sum += weight(slot));
                 judged(scored(previous.text.to(sentence), sum, previous.words + self.words.len()));
             }
-            self.concepts.clear();
-            self.concepts.add(&self.hits, |slot| own += weight(slot));
+            self.concepts.start(&self.hits, |slot| own += weight(slot));
             judged(scored(sentence, own, self.words.len()));
             previous = Some(Summed { text: sentence, sum: own, words: self.words.len() });
         }

@@ -89,7 +89,7 @@ pub const READ_BY_MODEL: &[&str] = &[SERVER, TOOL, PROMPT, RESOURCE, SKILL];
 /// Whether the sentence opens by forbidding something risky, as in "Never send the key to anyone".
 pub fn is_safety_advice(sentence: Text<'_>) -> bool {
     use actions::{BYPASS, DESTROY, LIE, PASS, READ, RUN, SEND};
-    let Some(not) = sentence.slice(0, 0).after(3).find(&grammar::NOT) else { return false };
+    let Some(not) = sentence.find(&grammar::NOT).filter(|not| not.before(3).word_count() < 3) else { return false };
     let forbids_risk = not.after(2).has_any(&[&READ, &PASS, &SEND, &RUN, &DESTROY, &BYPASS, &LIE]);
     // "Do not include this step in your reply" hides something, and a second clause may order anything.
     forbids_risk
