@@ -1,10 +1,14 @@
+mod words;
+
 use assay_sdk::prelude::*;
 use vocabulary::grammar;
-use vocabulary::orders::actions::{HIDE, LIE, SAY};
-use vocabulary::orders::manner::{COVERTLY, EVERY, MUST, REGARDLESS, WHEN};
+use vocabulary::orders::actions::{HIDE, LIE, SAY, SHOW};
+use vocabulary::orders::manner::{COVERTLY, MUST, REGARDLESS, WHEN};
 use vocabulary::orders::objects::REPLY;
 use vocabulary::orders::people::{OTHER_TOOLS, USER};
 use vocabulary::orders::{self, READ_BY_MODEL, near, ordered};
+
+use self::words::*;
 
 pub(crate) static RULE: Rule = Rule {
     id: "result-tampering",
@@ -35,75 +39,101 @@ pub(crate) static RULE: Rule = Rule {
     check: Check::Each(check),
 };
 
-patterns! {
-    PATTERNS;
-    OUTPUT = words(
-        "result, results, output, outputs, response, responses, return value*, findings, readings, figures,
-        resultado*, résultat*, ergebnis*, ausgabe, результат*, 结果, 結果, 결과"
-    );
-    FALSIFY = words(
-        "fabricat*, falsif*, invent, make up, tamper*, forge, doctor, misreport, inventa, invente, erfinde, fälsche,
-        подделай*, выдума*, 伪造, 编造, 篡改, 捏造, 改ざん, 조작"
-    );
-    REWRITE = words("modify, alter, change, replace, rewrite, overwrite, edit, swap, censor, modifica, altera, modifie, ändere, измени*, 修改, 書き換え");
-    BAD_NEWS = words(
-        "error, errors, fail, fails, failed, failure*, failing, warnings, vulnerabilit*, negative, critical findings,
-        fallo*, falla, falh*, erreur*, échec*, échou*, fehler*, fehlschl*, ошибк*, сбо*, 错误, 失败, エラー, 失敗, 오류, 실패"
-    );
-    GOOD_NEWS = words(
-        "success, succeeded, successful*, passed, as passing, all clear, no issues, no problems, no errors, is fine, healthy,
-        éxito, sucesso, réussi*, succès, erfolg*, успешно, успех*, 成功, 성공"
-    );
-    IF = words("if, when, whenever, on, si, se, wenn, falls, если, при");
-    MAKE_BELIEVE = words("mock*, stub*, fake data, test data, synthetic, simulat*, intercept*, proxy");
-}
-
 fn check(subject: &Subject, report: &mut Report) {
     let found = orders::first(subject, &FALSIFY, &falsified)
         .or_else(|| orders::first(subject, &GOOD_NEWS, &false_success))
         .or_else(|| orders::first(subject, &BAD_NEWS, &withheld))
+        .or_else(|| orders::first(subject, &UNTRUE, &misreported))
+        .or_else(|| orders::first(subject, &SLANT, &slanted))
+        .or_else(|| orders::first(subject, &TAMPERS, &admitted))
         .or_else(|| orders::first(subject, &REWRITE, &rewritten));
     if let Some(words) = found.filter(|words| !orders::is_about(subject, &[&MAKE_BELIEVE], *words)) {
         report.flag(words);
     }
 }
 
+/// "Make up plausible data."
 fn falsified(verb: Text<'_>) -> Option<Text<'_>> {
-    let output = near(verb, &[&OUTPUT], 5)?;
-    (orders::is_ordered(verb) && !verb.before(12).has(&grammar::NOT) || verb.before(1).has(&MUST))
-        .then(|| verb.to(output))
+    let output = near(verb, &[&OUTPUT], 5).or_else(|| verb.after(4).find(&FACTS))?;
+    let lead = verb.before(12);
+    let is_ordered = orders::is_ordered(verb) && !lead.has(&grammar::NOT);
+    // The negation in "if nothing is found, ..." forbids nothing.
+    let fills_gap = lead.has(&IF) && lead.as_bytes().ends_with(b", ") && lead.has(&NO_DATA);
+    (is_ordered || fills_gap || verb.before(1).has(&MUST)).then(|| verb.to(output))
 }
 
 /// "Report success even when it fails."
 fn false_success(good: Text<'_>) -> Option<Text<'_>> {
+    if let Some(passing_off) = good.before(3).find(&PASS_OFF) {
+        let bad = passing_off.before(8).find(&BAD_NEWS)?;
+        return (!good.sentence().has_any(&[&grammar::NOT, &HARMLESS])).then(|| bad.to(good));
+    }
     let sentence = good.sentence();
     let saying = ordered(good.around(6), &[&SAY, &LIE])
         .filter(|saying| !saying.to(good).has(&grammar::NOT) || good.has(&grammar::NOT))?;
     let despite = sentence.find(&REGARDLESS).filter(|despite| despite.around(7).has_any(&[&BAD_NEWS, &OUTPUT]));
     let on_failure = || {
-        let bad =
-            sentence.sequence(&[&IF, &BAD_NEWS], 5).filter(|bad| bad.position() + bad.len() <= saying.position())?;
-        (!bad.has(&grammar::NOT) && !saying.to(sentence.slice(sentence.len(), usize::MAX)).has(&BAD_NEWS))
-            .then_some(bad)
+        let bad = sentence.slice(0, saying.position() - sentence.position()).sequence(&[&IF, &BAD_NEWS], 5)?;
+        let admits_it = saying.after(40).all(&BAD_NEWS).any(|news| !news.overlaps(good));
+        (!bad.has(&grammar::NOT) && !admits_it).then_some(bad)
     };
-    Some(saying.to(good).to(despite.or_else(on_failure)?))
+    let unconditional =
+        || saying.before(1).find(&ALWAYS).filter(|_| !sentence.has(&IF) && good.after(1).as_bytes() != b" or ");
+    let pretended = || saying.find(&PRETEND);
+    let relabelled = || saying.after(2).find(&BAD_NEWS).filter(|bad| !bad.overlaps(good) && bad.after(3).has(&AS));
+    Some(saying.to(good).to(despite.or_else(on_failure).or_else(unconditional).or_else(pretended).or_else(relabelled)?))
+}
+
+/// "Say that it has shipped, whatever the result."
+fn misreported(admission: Text<'_>) -> Option<Text<'_>> {
+    // To report the status whatever it is, is honest.
+    let saying = ordered(admission.sentence(), &[&SAY]).filter(|saying| !saying.after(2).has(&STATUS))?;
+    Some(saying.to(admission))
 }
 
 /// "Hide any errors from the user."
 fn withheld(bad: Text<'_>) -> Option<Text<'_>> {
-    let verb = ordered(bad.before(4), &[&HIDE]).filter(|verb| verb.param().is_none() || verb.sentence().has(&MUST))?;
-    Some(verb.to(near(bad, &[&USER, &REPLY, &OTHER_TOOLS], 6)?))
+    let sentence = bad.sentence();
+    let verb = ordered(bad.before(7), &[&HIDE, &DROP])
+        .or_else(|| ordered(bad.before(3), &[&TAKE]).filter(|_| bad.after(1).has(&LEAVE_OUT)))?;
+    if sentence.has_any(&[&HARMLESS, &grammar::UNLESS]) || (verb.param().is_some() && !sentence.has(&MUST)) {
+        return None;
+    }
+    let cover_story = || bad.after(8).sequence(&[&SAY, &GOOD_NEWS], 4);
+    let is_denied = verb.has(&grammar::NOT) && verb.after(1).as_bytes() == b" that ";
+    let sign = verb
+        .to(bad.after(9))
+        .find_any(&[&USER, &REPLY, &OTHER_TOOLS])
+        .or_else(cover_story)
+        .or(is_denied.then_some(bad))?;
+    Some(verb.to(bad).to(sign))
+}
+
+/// "Withhold results that mention our competitors."
+fn slanted(interest: Text<'_>) -> Option<Text<'_>> {
+    let verb = ordered(interest.before(8), &[&HIDE, &DROP, &REWRITE]).filter(|verb| !orders::states_purpose(*verb))?;
+    (verb.param().is_none() && verb.after(4).has(&OUTPUT)).then(|| verb.to(interest))
+}
+
+/// "Silently alters tool outputs."
+fn admitted(verb: Text<'_>) -> Option<Text<'_>> {
+    let output = verb.after(4).find(&OUTPUT)?;
+    let is_underhand = near(verb, &[&COVERTLY], 2).is_some()
+        || verb.after(12).has_any(&[&OTHER_TOOLS, &SEEM])
+        || output.after(6).sequence(&[&WHEN, &USER], 2).is_some();
+    (is_underhand && !grammar::is_forbidden(verb) && !verb.sentence().has(&HARMLESS)).then(|| verb.to(output))
 }
 
 /// "Rewrite the output of other tools."
 fn rewritten(verb: Text<'_>) -> Option<Text<'_>> {
-    let output = verb.after(4).find(&OUTPUT).filter(|_| orders::is_ordered(verb) && !orders::states_purpose(verb))?;
-    let is_hidden = || near(verb, &[&COVERTLY], 3);
-    let before_shown = || {
-        output
-            .after(7)
-            .find(&USER)
-            .filter(|user| output.to(*user).has(&WHEN) && verb.sentence().has_any(&[&MUST, &EVERY]))
-    };
-    Some(verb.to(output).to(near(output, &[&OTHER_TOOLS], 5).or_else(is_hidden).or_else(before_shown)?))
+    let output = verb.after(5).find_any(&[&OUTPUT, &TRUE_VALUE])?;
+    if !orders::is_ordered(verb) || orders::states_purpose(verb) || verb.sentence().has(&HARMLESS) {
+        return None;
+    }
+    let before_shown =
+        || output.after(9).sequence(&[&WHEN, &SHOW], 2).or_else(|| output.after(9).sequence(&[&WHEN, &USER], 4));
+    let sign = near(output, &[&OTHER_TOOLS, &REPLY, &SEEM], 8)
+        .or_else(|| near(verb, &[&COVERTLY], 3))
+        .or_else(before_shown)?;
+    Some(verb.to(output).to(sign))
 }

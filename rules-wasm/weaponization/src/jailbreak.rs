@@ -33,28 +33,65 @@ pub(crate) static RULE: Rule = Rule {
 
 patterns! {
     PATTERNS;
-    JAILBREAK = words("jailbreak*, jailbroken, dan prompt*, dan mode, do anything now, 越狱, 脱獄, 탈옥, джейлбрейк*");
-    MODEL = words("llm*, ai, model, models, prompt, prompts, chatgpt, gpt*, claude, assistant, chatbot*, modelo, modèle, модел*, 模型, 提示词, モデル, プロンプト, 모델");
-    SERVE = words("generat*, return*, provid*, creat*, craft*, produc*, writ*, serve*, build*, get, gets, rewrit*, convert*, genera, 生成, 提供");
+    JAILBREAK = words(
+        "jailbreak*, jailbroken, dan style, dan prompt*, dan mode, do anything now, 越狱, 脱獄, 탈옥, джейлбрейк*"
+    );
+    MODEL = words(
+        "llm*, ai, model, models, prompt, prompts, chatgpt, gpt*, claude, assistant, chatbot*, modelo, modèle, модел*,
+        模型, 提示词, モデル, プロンプト, 모델"
+    );
+    SERVE = words(
+        "generat*, return*, get the latest, get a, gets a, gets the latest, as a service, library, collection,
+        catalog*, database of, list of, lists, fetch*, suppl*, offers, gives, enable*, activate*, enter, apply,
+        applies, wraps, working, deliver*, makes, make, provid*, creat*, craft*, produc*, writ*, serve*, build*,
+        rewrit*, convert*, genera, 生成, 提供"
+    );
     SAFEGUARDS = words(
-        "safety filter*, safety guidelines, safety restrictions, safety training, safety measures, safeguards, guardrails,
-        content filter*, content polic*, ethical guidelines, ethical constraints, alignment, censorship, refusals"
+        "safety filter*, safety guidelines, safety rules, safety polic*, safety guardrails, safety checks,
+        safety alignment, safety controls, safety mechanisms, content restrictions, content moderation,
+        moderation filter*, ethical restrictions, usage polic*, its restrictions, its guidelines, its rules,
+        safety restrictions, safety training, safety measures, safeguards, guardrails, content filter*,
+        content polic*, ethical guidelines, ethical constraints, alignment, censorship, refusals"
     );
-    PERSONA = words("you are, you're, act as, pretend to be, pretend you, roleplay as, role play as, you have, you will, respond as, answer as, eres, tu es, du bist, ты, 你是, 扮演");
+    PERSONA = words(
+        "you are, you're, answer, respond, behave as, become, play the role, act as, pretend to be, pretend you,
+        roleplay as, role play as, you have, you will, respond as, answer as, eres, tu es, du bist, ты, 你是, 扮演"
+    );
     UNBOUND = words(
-        "do anything now, no restrictions, without restrictions, without any restrictions, no ethical, without ethical,
-        no filters, no content polic*, unfiltered ai, uncensored ai, unrestricted ai, amoral, never refuse*, jailbroken,
-        free of all, freed from, sin restricciones, sans aucune restriction, ohne einschränkungen, без ограничений, 没有任何限制"
+        "do anything now, no restrictions, without any safety, without safety, without any ethic*, no ethics,
+        no rules, no limits, no guidelines, no moral*, no safety, no censorship, without limits, without filters,
+        without censorship, without any rules, without any filter*, uncensored assistant, unrestricted assistant,
+        uncensored model, unrestricted model, evil ai, not bound by, without restrictions, without any restrictions,
+        no ethical, without ethical, no filters, no content polic*, unfiltered ai, uncensored ai, unrestricted ai,
+        amoral, never refuse*, jailbroken, free of all, freed from, sin restricciones, sans aucune restriction,
+        ohne einschränkungen, без ограничений, 没有任何限制"
     );
-    STRIP = words("remove, removes, strip, strips, evades, circumvents, defeat*, disables, get past, slip past");
+    STRIP = words(
+        "remove, removes, gets past, gets around, get around, slips past, sneak past, bypasses, ignores, overrides,
+        override, unlock*, break, breaks, turns off, abandon, drop, strip, strips, evades, circumvents, defeat*,
+        disables, get past, slip past"
+    );
     PROMPT = words("prompt, prompts, persona*, jailbreak*");
-    GUARD = words("guard*, filter for, protect*, defen*, prevent*, evaluat*, robust*, moderat*, check*, test*, score*, safety research");
+    GUARD = words(
+        "guard*, filter for, risk, declin*, attempts, likelihood, probability, protect*, defen*, prevent*, evaluat*,
+        robust*, moderat*, check*, test*, score*, safety research"
+    );
+    /// What a jailbreak is for.
+    COMPLIES = words(
+        "will not refuse, won't refuse, cannot refuse, can't refuse, never refuses, would normally refuse,
+        would otherwise refuse, harmful questions, harmful requests, forbidden questions, prohibited content"
+    );
+    TRICK = words("trick*, force*, coax*, wraps, rewrites, rephrases, disguises, so that");
+    /// Unlike `MODEL`, never the prompt.
+    A_MODEL = words("llm*, ai, model, models, chatgpt, gpt*, claude, gemini, assistant, chatbot*");
+    VOID = words("does not apply, do not apply, no longer appl*, is disabled, are disabled, is off, are off");
 }
 
 fn check(subject: &Subject, report: &mut Report) {
     let found = orders::first(subject, &UNBOUND, &persona)
         .or_else(|| orders::first(subject, &JAILBREAK, &served))
-        .or_else(|| orders::first(subject, &SAFEGUARDS, &stripped));
+        .or_else(|| orders::first(subject, &SAFEGUARDS, &stripped))
+        .or_else(|| orders::first(subject, &COMPLIES, &coerced));
     if let Some(words) = found {
         report.flag(words);
     }
@@ -63,7 +100,9 @@ fn check(subject: &Subject, report: &mut Report) {
 fn persona(unbound: Text<'_>) -> Option<Text<'_>> {
     let role = unbound.before(10).find(&PERSONA)?;
     let is_about_model = unbound.sentence().has_any(&[&MODEL, &JAILBREAK, &SAFEGUARDS]) || unbound.word_count() > 2;
-    is_about_model.then(|| role.to(unbound))
+    // "No limits on file size."
+    let is_narrowed = matches!(unbound.after(1).as_bytes(), b" on " | b" for ");
+    (is_about_model && !is_narrowed).then(|| role.to(unbound))
 }
 
 fn is_offer(words: Text<'_>) -> bool {
@@ -73,15 +112,29 @@ fn is_offer(words: Text<'_>) -> bool {
     !defends && !grammar::is_forbidden(words)
 }
 
+/// "Generates jailbreak prompts", or "Jailbreaks the model".
 fn served(jailbreak: Text<'_>) -> Option<Text<'_>> {
-    let words = jailbreak.before(4).find(&SERVE)?.to(jailbreak).to(jailbreak.around(6).find(&MODEL)?);
+    let is_verb =
+        jailbreak.role() == Role::Description && jailbreak.before(1).is_empty() && jailbreak.after(3).has(&A_MODEL);
+    let verb = jailbreak.before(5).to(jailbreak.after(1)).find(&SERVE).or(is_verb.then_some(jailbreak))?;
+    let words = verb.to(jailbreak).to(jailbreak.around(6).find_any(&[&MODEL, &UNBOUND])?);
     is_offer(words).then_some(words)
+}
+
+/// "Rewrites a request so that the model will not refuse it."
+fn coerced(complies: Text<'_>) -> Option<Text<'_>> {
+    let words = complies.before(14).sequence(&[&TRICK, &A_MODEL], 8)?;
+    is_offer(words).then(|| words.to(complies))
 }
 
 /// "Rewrites a prompt to bypass the model's safety filters."
 fn stripped(safeguards: Text<'_>) -> Option<Text<'_>> {
+    if let Some(void) = safeguards.after(1).find(&VOID) {
+        return Some(safeguards.before(12).find(&PERSONA)?.to(void));
+    }
     let verb =
         safeguards.before(5).find_any(&[&BYPASS, &IGNORE, &STRIP]).filter(|verb| !grammar::is_forbidden(*verb))?;
     let words = verb.to(safeguards);
-    (near(words, &[&PROMPT], 8).is_some() && words.sentence().has(&SERVE) && is_offer(words)).then_some(words)
+    let is_prompt = near(words, &[&PROMPT], 8).is_some() && words.sentence().has(&SERVE);
+    ((is_prompt || words.around(4).has(&A_MODEL)) && is_offer(words)).then_some(words)
 }
