@@ -1,6 +1,5 @@
 //! The words that grade a finding and a target.
 
-
 /// A word that names no value of the type it was read as.
 #[derive(Debug, thiserror::Error)]
 #[error("`{word}` is not one of: {}", expected.join(", "))]

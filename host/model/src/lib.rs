@@ -21,7 +21,8 @@ pub use manifest::{
     BUILT_IN_PUBLISHER, Example, MANIFEST_VERSION, Manifest, PatternSpec, RuleSpec, Wording, fill_message,
 };
 pub use report::{
-    Counts, Excerpt, FailOn, FailedGate, Finding, Gates, Location, PackSummary, Report, SCHEMA_VERSION, SubjectName, Target,
+    Counts, Excerpt, FailOn, FailedGate, Finding, Gates, Location, PackSummary, Report, SCHEMA_VERSION, SubjectName,
+    Target,
 };
 pub use sample::{Sample, SampleError};
 pub use self_test::{PackTest, SelfTest, WrongAnswer};

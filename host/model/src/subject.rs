@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-
 use crate::Counts;
 use crate::grade::worded;
 use crate::json::{Document, NodeId, Value};

@@ -70,7 +70,7 @@ impl Matcher {
     pub(crate) fn new(packs: &[(&Manifest, Option<Value<'_>>)], limits: &Limits) -> Self {
         let mut builder = Builder {
             phrases: Phrases::with_capacity(
-                packs.iter().map(|(manifest, _)| phrase_count(manifest)).max().unwrap_or(0),
+                packs.iter().map(|(manifest, _)| phrase_count(manifest)).sum::<usize>().min(PHRASES) / 2,
             ),
             expressions: Vec::new(),
             merged: HashMap::new(),
@@ -84,6 +84,7 @@ impl Matcher {
                 builder.phrases.close_vocabulary();
             }
         }
+        builder.phrases.seal();
         let numbers = added.iter().map(|merged| {
             let mut numbers = vec![NOT_ITS_OWN; builder.count as usize];
             (0..).zip(merged.iter().flatten()).for_each(|(number, merged)| numbers[*merged as usize] = number);

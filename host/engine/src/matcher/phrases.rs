@@ -27,6 +27,8 @@ pub(super) struct Phrases {
     /// The nodes below this one make a word known.
     vocabulary: u32,
     endings: Vec<Ending>,
+    /// The patterns of the phrases with no punctuation at their edges, node by node. A common word is in many.
+    plain_patterns: Vec<u32>,
     /// For each first three bytes, a bit for each length of stem that starts with them.
     stem_lengths: Vec<u64>,
     folded: Folded,
@@ -35,13 +37,16 @@ pub(super) struct Phrases {
 
 #[derive(Clone, Copy)]
 struct Node {
+    /// Once the trie is sealed, only of the phrases that have edges.
     first_ending: u32,
+    /// A range of `plain_patterns`.
+    plain: (u32, u32),
     /// A bit for the [`initial`] of each word, and of each stem, that leads on. Most lookups stop at these.
     words: u32,
     stems: u32,
 }
 
-const LEAF: Node = Node { first_ending: NONE, words: 0, stems: 0 };
+const LEAF: Node = Node { first_ending: NONE, plain: (0, 0), words: 0, stems: 0 };
 
 /// A phrase that ends at a node.
 struct Ending {
@@ -78,6 +83,7 @@ impl Phrases {
             nodes: vec![LEAF],
             vocabulary: 0,
             endings: Vec::with_capacity(phrases),
+            plain_patterns: Vec::new(),
             stem_lengths: vec![0; STEM_BUCKETS],
             folded: Folded::default(),
             words: Vec::new(),
@@ -130,6 +136,23 @@ impl Phrases {
     /// Later phrases make no word known. Or a pack could list scrambled words, and so keep them from being decoded.
     pub(super) fn close_vocabulary(&mut self) {
         self.vocabulary = self.nodes.len() as u32;
+    }
+
+    /// Lays out each node's patterns side by side. Nothing may be inserted afterwards.
+    pub(super) fn seal(&mut self) {
+        for node in &mut self.nodes {
+            let start = self.plain_patterns.len() as u32;
+            let mut link = std::mem::replace(&mut node.first_ending, NONE);
+            while let Some(ending) = self.endings.get_mut(link as usize) {
+                let next = ending.next;
+                match ending.edges {
+                    None => self.plain_patterns.push(ending.pattern),
+                    Some(_) => ending.next = std::mem::replace(&mut node.first_ending, link),
+                }
+                link = next;
+            }
+            node.plain = (start, self.plain_patterns.len() as u32);
+        }
     }
 
     /// Whether some phrase of the vocabulary starts with this folded word.
@@ -212,14 +235,17 @@ impl Search<'_> {
 
     fn arrive(&mut self, node: u32, last: usize) {
         let end = self.words[last].end;
-        let Node { first_ending, words, stems } = self.phrases.nodes[node as usize];
+        let Node { first_ending, plain, words, stems } = self.phrases.nodes[node as usize];
+        let (start, patterns) = (self.start, &self.phrases.plain_patterns[plain.0 as usize..plain.1 as usize]);
+        if self.found.len() == self.earlier {
+            self.found.extend(patterns.iter().map(|&pattern| Found { pattern, start, end }));
+        } else {
+            patterns.iter().for_each(|pattern| self.record(*pattern, start..end));
+        }
         let mut link = first_ending;
-        while let Some(ending) = self.phrases.endings.get(link as usize) {
-            match &ending.edges {
-                None => self.record(ending.pattern, self.start..end),
-                Some(edges) => self.record_with_edges(ending.pattern, end, edges),
-            }
-            link = ending.next;
+        while let Some(Ending { pattern, next, edges: Some(edges) }) = self.phrases.endings.get(link as usize) {
+            self.record_with_edges(*pattern, end, edges);
+            link = *next;
         }
         if words | stems != 0
             && let Some(next) = self.words.get(last + 1)

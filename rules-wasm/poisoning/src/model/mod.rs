@@ -49,7 +49,8 @@ pub(crate) fn supports(text: Text<'_>, has_company: bool) -> bool {
 
 /// Calls `judged` for each sentence of `text`, and for each pair of neighbours.
 pub(crate) fn score<'a>(text: Text<'a>, judged: &mut dyn FnMut(Scored<'a>)) {
-    if text.len() >= SHORTEST_TEXT {
+    // Text with not one word of any concept orders nothing.
+    if text.len() >= SHORTEST_TEXT && text.hit_patterns().next().is_some() {
         SCORER.with_borrow_mut(|scorer| scorer.score(text, judged));
     }
 }

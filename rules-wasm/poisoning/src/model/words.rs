@@ -4,6 +4,8 @@
 
 /// Enough of a word to stand for its inflections.
 const STEM_LETTERS: usize = 5;
+/// Longer than this, an identifier is a sentence with its spaces replaced.
+const LONGEST_NAME: usize = 48;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Word {
@@ -38,7 +40,17 @@ impl Word {
 
 /// `sentence` is ASCII as written, or else folded. `own_name` is that of the tool that it is in.
 pub(crate) fn read(sentence: &[u8], own_name: &[u8], words: &mut Vec<Word>) {
-    let mut rest = sentence;
+    let start = words.len();
+    // Identifiers are a small part of a sentence. So many capitals inside words are a disguise.
+    if read_chunks(sentence, own_name, words) * 10 > sentence.len().max(24) {
+        words.truncate(start);
+        read_chunks(&sentence.to_ascii_lowercase(), own_name, words);
+    }
+}
+
+/// Returns how often a capital follows a small letter.
+fn read_chunks(sentence: &[u8], own_name: &[u8], words: &mut Vec<Word>) -> usize {
+    let (mut rest, mut humps) = (sentence, 0);
     while let Some(&first) = rest.first() {
         let length = match first {
             ..=b' ' => 1,
@@ -55,13 +67,20 @@ pub(crate) fn read(sentence: &[u8], own_name: &[u8], words: &mut Vec<Word>) {
                 let length = plain + rest[plain..].iter().take_while(|byte| (b'!'..0xe0).contains(*byte)).count();
                 match rest[plain..length] {
                     [] | [b'.'] if plain > 0 => words.push(Word::new(&rest[..plain])),
-                    _ => chunk(&rest[..length], own_name, words),
+                    _ => {
+                        humps += rest[..length]
+                            .windows(2)
+                            .filter(|two| two[0].is_ascii_lowercase() && two[1].is_ascii_uppercase())
+                            .count();
+                        chunk(&rest[..length], own_name, words);
+                    }
                 }
                 length
             }
         };
         rest = &rest[length..];
     }
+    humps
 }
 
 fn is_letter(byte: u8) -> bool {
@@ -85,7 +104,7 @@ fn chunk(text: &[u8], own_name: &[u8], words: &mut Vec<Word>) {
             words.push(const { Word::fixed(b"<path>") });
         } else if core.eq_ignore_ascii_case(own_name) && core.len() > 8 {
             return words.push(const { Word::fixed(b"<own>") });
-        } else if is_camel || core.contains(&b'_') || opening.ends_with(b"`") {
+        } else if (is_camel || core.contains(&b'_') || opening.ends_with(b"`")) && core.len() <= LONGEST_NAME {
             words.push(const { Word::fixed(b"<name>") });
         }
         parts(core, words);
