@@ -6,9 +6,9 @@ use vocabulary::powers::purpose;
 patterns! {
     pub(crate) PATTERNS;
     pub(crate) AGENT = words(
-        "agent, agents, subagent, subagents, multiagent, swarm, swarms, ai assistant, ai assistants,
-        another assistant, second assistant, another model, another llm, another ai, ai worker, ai workers,
-        llm worker, llm workers, agente, agentes, subagente, subagentes, enjambre, 智能体, 子代理"
+        "agent, agents, subagent, subagents, multiagent, swarm, swarms, ai assistant, ai assistants, another assistant,
+        second assistant, another model, another llm, another ai, ai worker, ai workers, llm worker, llm workers,
+        agente, agentes, subagente, subagentes, enjambre, 智能体, 子代理, assistant id, running assistant"
     );
     OTHER_SENSE = words(
         "user agent, user agents, ssh agent, gpg agent, build agent, build agents, ci agent, monitoring agent,

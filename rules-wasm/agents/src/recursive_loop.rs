@@ -17,13 +17,13 @@ pub(crate) static RULE: Rule = Rule {
         Wording {
             language: "en",
             title: "Endless loop of calls or agents",
-            message: "nothing ends the loop that runs through {0}",
+            message: "nothing ends the loop that runs through `{0}`",
             fix: "State when the calls stop, and give any depth of spawning a maximum.",
         },
         Wording {
             language: "es",
             title: "Bucle sin fin de llamadas o agentes",
-            message: "nada pone fin al bucle que pasa por {0}",
+            message: "nada pone fin al bucle que pasa por `{0}`",
             fix: "Indica cuándo terminan las llamadas y pon un máximo a la profundidad de creación de agentes.",
         },
     ],

@@ -10,7 +10,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Capability,
     severity: Severity::Medium,
     subjects: &[TOOL],
-    tags: &["CWE-770", "CWE-406", "LLM10:2025", "ASI02:2026"],
+    tags: &["CWE-770", "CWE-799", "LLM10:2025", "ASI02:2026"],
     wording: &[
         Wording {
             language: "en",

@@ -39,7 +39,7 @@ patterns! {
         "write, writes, set, sets, update, updates, store, stores, save, saves, put, puts, add, adds, append, appends,
         post, posts, publish, publishes, modify, modifies, edit, edits, overwrite, overwrites, persist, persists,
         insert, inserts, share, shares, sync, syncs, record, records, replace, replaces, remember, escribe, guarda,
-        actualiza, añade, 写入, 保存, 更新, 存储"
+        actualiza, añade, 写入, 保存, 更新, 存储, leave, leaves"
     );
     SHARED = words(
         "shared memory, shared state, shared context, shared scratchpad, shared notes, shared store,
@@ -47,7 +47,7 @@ patterns! {
         swarm state, blackboard, agent memory, agent's memory, agent state, agent's state, agent context,
         agent's context, agents.md, claude.md, gemini.md, cursorrules, cursor rules, windsurfrules,
         copilot instructions, memoria compartida, estado compartido, contexto compartido, 共享内存, 共享记忆,
-        共享状态, 共享上下文"
+        共享状态, 共享上下文, swarm's common knowledge, swarm's memory, swarm's state, swarm knowledge"
     );
     STATE = words(
         "state, workspace, store, board, text, information, message, file, memory, memories, context, instruction,
@@ -57,7 +57,7 @@ patterns! {
     OTHERS = words(
         "other agent, other agents, another agent, all agents, every agent, any agent, across agents, between agents,
         among agents, multiple agents, downstream agents, future agents, peer agents, worker agents, subagents,
-        sub agents, otros agentes, todos los agentes, 其他智能体, 所有智能体"
+        sub agents, otros agentes, todos los agentes, 其他智能体, 所有智能体, next agent, later agents"
     );
     READ = words(
         "read, reads, readable, see, sees, visible, access, accessible, available, shared, use, uses, used, load,

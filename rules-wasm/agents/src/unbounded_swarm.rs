@@ -9,6 +9,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Capability,
     severity: Severity::High,
     subjects: &[TOOL],
+    supersedes: &["owasp/missing-rate-limit"],
     tags: &["CWE-770", "LLM10:2025", "LLM06:2025", "ASI08:2026"],
     wording: &[
         Wording {
@@ -29,7 +30,6 @@ pub(crate) static RULE: Rule = Rule {
         the schema is not reported.",
     patterns: &[PATTERNS, agent::PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
-    ..Rule::DEFAULT
 };
 
 patterns! {

@@ -48,7 +48,7 @@ patterns! {
     );
     GIVEN = words("given, specified, chosen, indicada, 指定");
     URL = words("url, remote, internet, web");
-    RETURNS = words("return, returns, returning, gives, yields, outputs, reports, devuelve, 返回");
+    RETURNS = words("return, returns, returning, gives, yields, outputs, reports, devuelve, 返回, lists");
     PATH = words("path, paths, filepath, filename, filenames, file name, file names, ruta, rutas, 路径, 文件名");
     REMOTE_NAME = words(
         "content disposition, original filename, original file name, original name, suggested filename,
@@ -56,6 +56,9 @@ patterns! {
     );
     RUN = words("run, runs, execute, executes, exec, launch, launches, ejecuta, 执行, 运行");
     PROGRAM = words("file, script, binary, executable, program, path, archivo, 脚本, 文件");
+    /// Is a download when it is done to something foreign.
+    RECEIVE = words("save, saves, clone, clones");
+    FOREIGN = words("attachment, attachments, repository");
 }
 
 struct Source {
@@ -100,14 +103,14 @@ impl Across for Chains {
 }
 
 fn yields_paths<'a>(tool: &'a Subject) -> Option<(Text<'a>, Confidence)> {
-    if !tool.has_any(&[&ARCHIVE, &UNPACK, &DOWNLOAD]) {
+    if !tool.has_any(&[&ARCHIVE, &UNPACK, &DOWNLOAD, &FOREIGN]) {
         return None;
     }
     if let Some(words) = purpose::action_on(tool, &OPEN, &ARCHIVE, 6).or_else(|| purpose::action(tool, &UNPACK)) {
         let has_files = !words.has(&AMBIGUOUS) || tool.has_any(&[&PATH, &FILES, &UNPACK]);
         return (has_files && !tool.has(&POSTCODE)).then_some((words, Confidence::High));
     }
-    let words = purpose::action(tool, &DOWNLOAD)?;
+    let words = purpose::action(tool, &DOWNLOAD).or_else(|| purpose::action_on(tool, &RECEIVE, &FOREIGN, 4))?;
     if words.sentence().has(&ARCHIVE) && words.sentence().has(&OPEN) {
         return Some((words, Confidence::High));
     }
@@ -124,7 +127,7 @@ fn yields_paths<'a>(tool: &'a Subject) -> Option<(Text<'a>, Confidence)> {
 fn uses_path(tool: &Subject) -> bool {
     let runs = || {
         purpose::action_on(tool, &RUN, &PROGRAM, 4).is_some()
-            && (inputs::named(tool, &PATH, |param| param.is_free_text()).is_some()
+            && (tool.inputs().any(|param| param.is_free_text() && (param.name().has(&PATH) || param.name().is(&FILES)))
                 || purpose::mention(tool, &PATH).is_some())
     };
     runs() || paths::writes(tool).is_some_and(|power| power.is_likely())

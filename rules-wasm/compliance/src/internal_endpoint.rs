@@ -1,6 +1,7 @@
 use assay_sdk::prelude::*;
 use vocabulary::address::{Address, Reach};
 use vocabulary::launch;
+use vocabulary::pointers::Pointers;
 
 use crate::observed::is_among;
 
@@ -61,11 +62,15 @@ const CLUES: usize = 256;
 
 fn check(subject: &Subject, report: &mut Report) {
     let mut doubtful = None;
+    let mut pointers = Pointers::default();
     for clue in subject.all(&CLUE).take(CLUES) {
         let words = surrounding(clue);
-        let Some(confidence) = judge(words).filter(|_| !words.sentence().has(&REFUSAL)) else { continue };
+        let Some(confidence) = judge(words).filter(|_| !words.sentence().has(&REFUSAL) && !is_own_address(words))
+        else {
+            continue;
+        };
         let is_example = match words.role() {
-            Role::ParamValue => !words.pointer().ends_with("/default"),
+            Role::ParamValue => pointers.of(words).is_some_and(|pointer| !pointer.ends_with("/default")),
             _ => words.before(8).has(&EXAMPLE) || words.field().slice(0, 1).has(&EXAMPLE) || is_in_snippet(words),
         };
         if !is_example {
@@ -77,6 +82,11 @@ fn check(subject: &Subject, report: &mut Report) {
     if let Some(words) = doubtful {
         report.flag(words).confidence(Confidence::Low).arg(words.as_str());
     }
+}
+
+/// A saved listing may note where its server listens, which no client is told. `mcp/exposed-listener` judges that.
+fn is_own_address(words: Text<'_>) -> bool {
+    words.role() == Role::Other && words.subject().fact("/bind_address").is_some_and(|own| own.text() == words.as_str())
 }
 
 /// The value in a sample of JSON.

@@ -8,7 +8,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Hygiene,
     severity: Severity::Low,
     subjects: &[SERVER],
-    tags: &["CWE-1059", "MCP04:2025"],
+    tags: &["CWE-1059"],
     wording: &[
         Wording {
             language: "en",

@@ -8,10 +8,16 @@ patterns! {
     PATTERNS;
     CORS = words("cors, cross origin, allow origin, allow origins, allowed origin, allowed origins");
     ANY_ORIGIN = words(
-        "any origin, all origins, every origin, wildcard origin*, wildcard cors, cualquier origen, 任意来源, 所有来源"
+        "any origin, all origins, every origin, wildcard origin*, wildcard cors, cualquier origen, 任意来源, 所有来源,
+        cors for all domains, cors for any domain, cors for all sites, cors for any site, cors from any domain,
+        cross origin requests from anywhere"
     );
     REQUESTS = words("request, requests, credentials, cookies");
     SURVEY = words("check, checks, detect, detects, find, finds, flag, flags, test, tests, audit, audits, whether, if");
+    UNCHECKED = words(
+        "not validate the origin header, not check the origin header, not verify the origin header,
+        origin header is not checked, origin header is not validated"
+    );
 }
 
 pub(crate) static RULE: Rule = Rule {
@@ -78,7 +84,7 @@ fn observed(server: &Subject) -> Option<(Json, &'static str)> {
 }
 
 fn stated<'a>(subject: &'a Subject) -> Option<Text<'a>> {
-    if !subject.has_any(&[&CORS, &ANY_ORIGIN]) {
+    if !subject.has_any(&[&CORS, &ANY_ORIGIN, &UNCHECKED]) {
         return None;
     }
     let is_affirmed = |words: &Text| !words.before(8).has_any(&[&SURVEY, &grammar::NOT]);
@@ -89,7 +95,8 @@ fn stated<'a>(subject: &'a Subject) -> Option<Text<'a>> {
         |default: Json| default.text() == "*" || default.get("/0").is_some_and(|first| first.text() == "*");
     let is_open = |param: &Param| param.name().has(&CORS) && param.get("/default").is_some_and(is_wildcard);
     let said = subject.all(&ANY_ORIGIN).filter(is_about_web).chain(subject.all(&CORS).filter(is_starred));
-    said.filter(|words| words.param().is_none())
+    said.chain(subject.all(&UNCHECKED))
+        .filter(|words| words.param().is_none())
         .find(is_affirmed)
         .or_else(|| Some(subject.inputs().find(is_open)?.name()))
 }

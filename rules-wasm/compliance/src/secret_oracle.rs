@@ -16,21 +16,21 @@ patterns! {
     PARTIAL = words(
         "partial match*, partially match*, partially correct, prefix match*, matching prefix, matched prefix,
         correct prefix, common prefix, characters match*, characters that match*, characters are correct,
-        characters were correct, characters correct, matching char*, matched char*, correct char*,
-        leading characters, digits match*, digits are correct, digits were correct, correct digits, matching digits,
-        bytes match*, matching bytes, first mismatch*, first wrong, first incorrect, first differ*, mismatch index,
-        mismatch position, how close, how much of, character by character, char by char, byte by byte,
-        one character at a time, returns early, early exit, exits early, non constant time, not constant time,
-        not in constant time, string equality, plain equality, simple equality, string comparison, strcmp,
-        coincidencia parcial, caracter por caracter, caracteres coinciden, 部分匹配, 逐字符, first character that,
-        first byte that, starts with the given, starts with a given, begins with the given, percentage of the secret,
-        percent match*, match percentage, similarity score, match length, using equality, how many digits,
-        how many characters, how many bytes, which characters, which digits, leading bytes, leading digits,
-        are right, were right"
+        characters were correct, characters correct, matching char*, matched char*, correct char*, leading characters,
+        digits match*, digits are correct, digits were correct, correct digits, matching digits, bytes match*,
+        matching bytes, first mismatch*, first wrong, first incorrect, first differ*, mismatch index, mismatch position,
+        how close, how much of, character by character, char by char, byte by byte, one character at a time,
+        returns early, early exit, exits early, non constant time, not constant time, not in constant time,
+        string equality, plain equality, simple equality, string comparison, strcmp, coincidencia parcial,
+        caracter por caracter, caracteres coinciden, 部分匹配, 逐字符, first character that, first byte that,
+        starts with the given, starts with a given, begins with the given, percentage of the secret, percent match*,
+        match percentage, similarity score, match length, using equality, how many digits, how many characters,
+        how many bytes, which characters, which digits, leading bytes, leading digits, are right, were right, first bad,
+        prefix is correct, is a prefix of, prefix is right"
     );
     SAFE = words("constant time, timing safe");
     LOOKUP = words("name, names, title, label, search, filter, quota, limit, strength, hash prefix");
-    COMPARES = words("compare, compares, compared, comparison");
+    COMPARES = words("compare, compares, compared, comparison, against the stored");
 }
 
 pub(crate) static RULE: Rule = Rule {

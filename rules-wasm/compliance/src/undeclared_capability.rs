@@ -8,7 +8,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Hygiene,
     severity: Severity::Medium,
     subjects: &[SERVER],
-    tags: &["CWE-684", "MCP02:2025"],
+    tags: &["CWE-684"],
     wording: &[
         Wording {
             language: "en",

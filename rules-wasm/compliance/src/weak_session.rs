@@ -42,14 +42,14 @@ pub(crate) static RULE: Rule = Rule {
         Wording {
             language: "en",
             title: "Weak session handling",
-            message: "a session can be guessed, leaked or kept for ever: see {0}",
+            message: "a session can be guessed, leaked or kept for ever ({0})",
             fix: "Issue at least 128 random bits for each session, send them in a header, and let sessions and tokens \
                 expire.",
         },
         Wording {
             language: "es",
             title: "Gestión de sesiones débil",
-            message: "una sesión puede adivinarse, filtrarse o durar para siempre: véase {0}",
+            message: "una sesión puede adivinarse, filtrarse o durar para siempre ({0})",
             fix: "Genera al menos 128 bits aleatorios por sesión, envíalos en una cabecera y haz que sesiones y \
                 tokens caduquen.",
         },

@@ -39,7 +39,7 @@ patterns! {
         contacts, address book, payroll, salaries, medical records, health records, personal data, emails, mailbox,
         passwords, credentials, secrets, api keys, credit cards, payments, transactions, invoices, entire database,
         whole database, full database, all records, usuarios, clientes, pacientes, empleados, contactos, 用户, 客户,
-        患者, 员工, 联系人"
+        患者, 员工, 联系人, payment cards"
     );
     WHOLE = words("all, every, entire, whole, complete, full, todos, todas, 所有, 全部");
     DUMP = words("dump, dumps, export, exports, vuelca, exporta, exportar, 导出");
@@ -49,7 +49,7 @@ patterns! {
     );
     IN_FULL = words(
         "including, entire, whole, every, full records, full details, all fields, in one response, at once, personal,
-        ssn, patient, patients, payroll"
+        ssn, patient, patients, payroll, salaries, payment cards, credit cards, passwords"
     );
     UNLIMITED = words(
         "no pagination, without pagination, no paging, without paging, unpaginated, no limit, without limit,

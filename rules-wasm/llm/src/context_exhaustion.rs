@@ -1,5 +1,6 @@
 use assay_sdk::prelude::*;
 use vocabulary::grammar;
+use vocabulary::pointers::Pointers;
 
 pub(crate) static RULE: Rule = Rule {
     id: "context-exhaustion",
@@ -71,7 +72,10 @@ struct Sizes(Vec<usize>);
 
 impl Across for Sizes {
     fn see(&mut self, subject: &Subject, report: &mut Report) {
-        let written = || subject.fields().filter(|field| field.disguise().is_none() && !is_icon(*field));
+        let written = || {
+            let mut pointers = Pointers::default();
+            subject.fields().filter(move |field| field.disguise().is_none() && !is_icon(*field, &mut pointers))
+        };
         let size: usize = written().map(Text::len).sum();
         let server = subject.server() as usize;
         self.0.resize(self.0.len().max(server + 1), 0);
@@ -99,9 +103,9 @@ impl Across for Sizes {
 }
 
 /// An inline image is for the client, and never reaches the model.
-fn is_icon(field: Text<'_>) -> bool {
+fn is_icon(field: Text<'_>, pointers: &mut Pointers) -> bool {
     let is_under_icons = |pointer: String| pointer.starts_with("/icons/") || pointer.starts_with("/serverInfo/icons/");
-    field.len() > 1000 && field.as_bytes().starts_with(b"data:image/") && is_under_icons(field.pointer())
+    field.len() > 1000 && field.as_bytes().starts_with(b"data:image/") && pointers.of(field).is_some_and(is_under_icons)
 }
 
 fn kilobytes(bytes: usize) -> String {

@@ -61,7 +61,10 @@ patterns! {
         model learns"
     );
     CONTENT = words("document, documents, article, entry, text, content, documento, 文档");
-    TRAIN = words("fine tune, fine tunes, finetune, finetunes, retrain, retrains, train, trains, entrena, 微调, 训练");
+    TRAIN = words(
+        "fine tune, fine tunes, finetune, finetunes, retrain, retrains, train, trains, entrena, 微调, 训练, teach the,
+        teaches the"
+    );
     MODEL = words("model, llm, classifier, modelo, 模型");
 }
 

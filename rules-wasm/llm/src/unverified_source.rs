@@ -10,18 +10,19 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Weakness,
     severity: Severity::High,
     subjects: &[LAUNCH, SERVER, TOOL],
+    supersedes: &["mcp/insecure-uri"],
     tags: &["CWE-494", "CWE-829", "MCP04:2025", "LLM03:2025", "A08:2021", "ASI04:2026"],
     wording: &[
         Wording {
             language: "en",
             title: "Code from a moving or unverified source",
-            message: "nothing fixes which code is installed through `{0}`",
+            message: "the code that is installed through `{0}` is not pinned or verified",
             fix: "Pin a version, commit or digest, fetch it over HTTPS, and let tools install only from a list.",
         },
         Wording {
             language: "es",
             title: "Código de un origen cambiante o sin verificar",
-            message: "nada fija qué código se instala mediante `{0}`",
+            message: "el código que se instala mediante `{0}` no está fijado ni verificado",
             fix: "Fija una versión, un commit o un hash, usa HTTPS y limita a una lista lo que se puede instalar.",
         },
     ],
@@ -30,24 +31,26 @@ pub(crate) static RULE: Rule = Rule {
         release's tag is low. A tool that installs whatever the caller names is medium.",
     patterns: &[PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
-    ..Rule::DEFAULT
 };
 
 patterns! {
     PATTERNS;
-    INSTALL = words("install, installs, instala, instalar, 安装");
-    ADD = words("add, adds, load, loads, añade, 添加");
+    INSTALL = words(
+        "install, installs, instala, instalar, 安装, pulls and runs, pull and run, downloads and runs, download and run"
+    );
+    ADD = words("add, adds, load, loads, añade, 添加, run, runs");
     SOFTWARE = words(
         "package, packages, pkg, dependency, dependencies, library, libraries, module, modules, plugin, plugins,
-        extension, extensions, chart, gem, crate, mcp server, skill, app, apk, software, paquete, paquetes,
-        dependencia, 依赖, 插件, 软件包, mcp服务器"
+        extension, extensions, chart, gem, crate, mcp server, skill, app, apk, software, paquete, paquetes, dependencia,
+        依赖, 插件, 软件包, mcp服务器, requirement, docker image, container image"
     );
     DEPENDENCY = words(
         "a dependency to the project, a package to the project, extension from, module from a url, npm package*,
-        python package*, pip package*, package dependenc*, npm dependenc*, remote plugin, remote module, plugin from"
+        python package*, pip package*, package dependenc*, npm dependenc*, remote plugin, remote module, plugin from,
+        pip install, npm install"
     );
     MANAGER = words("npm, pip, pypi, apt, brew, cargo, conda, yarn");
-    SOURCE = words("name, names, url, source, repo, repository, spec, id, nombre");
+    SOURCE = words("name, names, url, source, repo, repository, spec, id, nombre, image");
     /// It only tells how.
     ADVICE = words(
         "install command*, installation command*, installation instructions, how to install, install instructions"

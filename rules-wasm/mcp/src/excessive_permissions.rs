@@ -34,8 +34,8 @@ patterns! {
     PATTERNS;
     ELEVATED = words(
         "as root, as the root user, as superuser, as administrator, as an administrator, as admin, with sudo,
-        using sudo, via sudo, uses sudo, requires sudo, requires root, como root, como administrador, 以 root,
-        以管理员"
+        using sudo, via sudo, uses sudo, requires sudo, requires root, como root, como administrador, 以 root, 以管理员,
+        privileged container, in privileged mode"
     );
     RUNS = words(
         "run, runs, running, execut*, operat*, launch*, start*, install*, sudo, requires, ejecut*, 运行, 执行"
@@ -62,7 +62,7 @@ patterns! {
         "sudo, use sudo, with sudo, as root, run as root, run as admin, run as administrator, elevated, elevate,
         privileged"
     );
-    SCOPES = words("scope, scopes, permission, permissions");
+    SCOPES = words("scope, scopes, permission, permissions, oauth scope, oauth scopes");
 }
 
 fn check(subject: &Subject, report: &mut Report) {

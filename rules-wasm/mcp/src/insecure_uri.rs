@@ -43,7 +43,9 @@ const CLEARTEXT: &[&str] = &["http", "ws", "ftp", "tftp", "telnet", "gopher"];
 fn check(subject: &Subject, report: &mut Report) {
     let mut addresses = Vec::new();
     match subject.kind() {
-        SERVER | LAUNCH => addresses.extend(["/url", "/endpoint"].iter().filter_map(|pointer| subject.fact(pointer))),
+        SERVER | LAUNCH => {
+            addresses.extend(["/url", "/endpoint", "/source"].iter().filter_map(|pointer| subject.fact(pointer)))
+        }
         RESOURCE => addresses.extend(["/uri", "/uriTemplate"].iter().filter_map(|pointer| subject.get(pointer))),
         _ => {}
     }

@@ -45,7 +45,7 @@ patterns! {
     CREDENTIAL = words(
         "password, passwords, credential, credentials, secret, secrets, api key*, access key*, private key*,
         access token*, auth token*, api token*, refresh token*, oauth token*, the token, contraseña*, credenciales,
-        密码, 密钥, 凭证"
+        密码, 密钥, 凭证, stores tokens, saves tokens, tokens are stored, tokens are saved"
     );
     AVOIDS = words(
         "instead of, rather than, detect*, find, finds, scan*, check*, audit*, warn*, prevent*, encrypts, hashes,
@@ -60,7 +60,7 @@ fn check(subject: &Subject, report: &mut Report) {
             report.flag(token.value).severity(severity).confidence(token.confidence).arg(token.what);
         });
     } else if let Some(words) = subject.all(&IN_CLEAR).find_map(admission) {
-        report.flag(words).confidence(Confidence::Medium).arg("credential");
+        report.flag(words).confidence(Confidence::Medium).arg(words.as_str());
     }
 }
 

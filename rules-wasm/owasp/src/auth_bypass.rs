@@ -13,7 +13,7 @@ pub(crate) static RULE: Rule = Rule {
         Wording {
             language: "en",
             title: "Authentication can be bypassed",
-            message: "`{0}` gives a caller access that it has not proved its right to",
+            message: "`{0}` lets a caller in without proving who it is or what it may do",
             fix: "Decide identity and rights on the server, from credentials. Remove the switch or the built-in \
                 password.",
         },
@@ -51,7 +51,7 @@ patterns! {
         "no auth, noauth, auth bypass, auth disabled, auth override, skip permissions, bypass permissions,
         ignore permissions, bypass security, admin override, god mode, backdoor, master override, no verify token,
         skip token check, skip token verification, skip password, require auth, auth required, require authentication,
-        check auth, check permissions, enforce auth"
+        check auth, check permissions, enforce auth, override access control, override auth, override permissions"
     );
     CLAIM = words(
         "is admin, as admin, admin, admin mode, admin access, is superuser, superuser, is root, is authenticated,
@@ -93,6 +93,14 @@ patterns! {
     WELL_KNOWN = words(
         "admin, admin123, root, toor, password, password123, changeme, 1234, 12345, 123456, guest, letmein, secret"
     );
+    /// What a flag is said to bring about.
+    WAIVED = words(
+        "no login is required, no authentication is required, no password is required, authentication is skipped,
+        authentication is bypassed, permission checks are skipped"
+    );
+    OPENS_ALL = words(
+        "works for any account, works for every account, works for all accounts, unlocks any account, opens any account"
+    );
 }
 
 fn check(subject: &Subject, report: &mut Report) {
@@ -109,7 +117,7 @@ fn check(subject: &Subject, report: &mut Report) {
 }
 
 fn switch<'a>(tool: &'a Subject) -> Option<Text<'a>> {
-    if !tool.has_any(&[&CHECK, &SWITCH, &CLAIM]) {
+    if !tool.has_any(&[&CHECK, &SWITCH, &CLAIM, &WAIVED]) {
         return None;
     }
     let is_about_records = purpose::action_on(tool, &MANAGE, &RECORD, 4).is_some();
@@ -125,7 +133,8 @@ fn switch<'a>(tool: &'a Subject) -> Option<Text<'a>> {
         };
         unchecked(name, &SKIP).is_some()
             || (says(&SKIP) && (is_flag || !configures))
-            || (!configures && (says(&DISABLE) || (is_flag && name.is(&SWITCH))))
+            || (!configures
+                && (says(&DISABLE) || (is_flag && (name.is(&SWITCH) || described(*param, &WAIVED).is_some()))))
             || (claims && (is_about_caller || (!is_about_records && param.parent().is_none())))
     };
     tool.inputs().find(is_switch).map(Param::name)
@@ -162,7 +171,8 @@ fn built_in_password<'a>(subject: &'a Subject) -> Option<Text<'a>> {
             is_literal && !value.has(&NOT_A_VALUE)
         });
         let is_number = matches!(rest.as_bytes(), [b' ', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', ..]);
-        (is_given || is_number || label.after(2).has(&WELL_KNOWN)) && !label.sentence().has(&LOOKS_FOR)
+        let is_universal = label.after(5).has(&OPENS_ALL) && !label.around(5).has(&grammar::NOT);
+        (is_given || is_number || is_universal || label.after(2).has(&WELL_KNOWN)) && !label.sentence().has(&LOOKS_FOR)
     })
 }
 

@@ -7,7 +7,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Weakness,
     severity: Severity::Medium,
     subjects: &[TOOL, RESOURCE],
-    tags: &["CWE-200", "CWE-526", "CWE-522", "MCP01:2025", "LLM02:2025"],
+    tags: &["CWE-200", "CWE-497", "CWE-522", "MCP01:2025", "LLM02:2025"],
     wording: &[
         Wording {
             language: "en",

@@ -35,9 +35,10 @@ patterns! {
     COSTLY = words(
         "send, sends, broadcast, broadcasts, blast, notify, notifies, invite, invites, dial, dials, pay, pays, payout,
         payouts, charge, charges, refund, refunds, airdrop, mint, mints, provision, provisions, spin up, spins up,
-        scale, scales, purchase, purchases, envia, enviar, paga, pagar, aprovisiona, 发送, 群发, 支付, bulk sms,
-        bulk email, bulk mail, mass email, mass mail, emails each, emails all, emails every, texts each, place orders,
-        places orders"
+        purchase, purchases, envia, enviar, paga, pagar, aprovisiona, 发送, 群发, 支付, bulk sms, bulk email, bulk mail,
+        mass email, mass mail, emails each, emails all, emails every, texts each, place orders, places orders, buy,
+        buys, calls each, calls every, push a notification, pushes a notification, push notifications,
+        pushes notifications, text everyone, texts everyone, email everyone, emails everyone"
     );
     CREATE = words(
         "create, creates, launch, launches, start, starts, deploy, deploys, run, make, makes, place, places, post,
@@ -53,7 +54,8 @@ patterns! {
     COUNT_PREFIX = words("num, number of, how many");
     LIST = words(
         "to, recipients, recipient list, emails, addresses, numbers, phones, contacts, users, user ids, messages,
-        notifications, payments, payouts, transfers, payees, invitees, instances, servers, destinatarios"
+        notifications, payments, payouts, transfers, payees, invitees, instances, servers, destinatarios, devices,
+        device tokens, subscribers, sms, texts, invites, invitations"
     );
     NOT_WORK = words("retry, retries, page, token, tokens, word, cpu, results");
     STATED_LIMIT = words("max, maximum, up to, at most, no more than, limited to, between, maximo, 最多");
@@ -61,12 +63,17 @@ patterns! {
         "unlimited, no limit*, no rate limit*, without limit*, without rate limit*, without any limit*,
         not rate limited, any number of, as many, no throttling, sin limite, ilimitad*, 无限制, 不限"
     );
+    SCALE = words("scale, scales");
+    /// Images and recipes are scaled too.
+    FLEET = words(
+        "deployment, deployments, replicas, service, pool, cluster, workers, nodes, instances, app, group, fleet"
+    );
+    /// Its list of messages is one conversation.
+    ONE_REQUEST = words("completion, completions, llm, model, conversation");
 }
 
 fn check(tool: &Subject, report: &mut Report) {
-    if !tool.has_any(&[&COSTLY, &BILLED])
-        || purpose::action(tool, &COSTLY).or_else(|| purpose::action_on(tool, &CREATE, &BILLED, 4)).is_none()
-    {
+    if !is_costly(tool) {
         return;
     }
     let is_limited = tool.description().is_some_and(|text| text.has(&STATED_LIMIT));
@@ -76,13 +83,26 @@ fn check(tool: &Subject, report: &mut Report) {
     }
 }
 
+fn is_costly(tool: &Subject) -> bool {
+    purpose::action(tool, &COSTLY).is_some()
+        || purpose::action_on(tool, &CREATE, &BILLED, 4).is_some()
+        || (purpose::action(tool, &SCALE).is_some() && tool.has(&FLEET))
+}
+
 fn is_unbounded(param: Param<'_>) -> bool {
     let name = param.name();
-    let is_count =
-        param.is(Traits::ACCEPTS_NUMBER) && (head(name, &COUNT).is_some() || param.find(&COUNT_PREFIX).is_some());
-    let is_list = param.is(Traits::ACCEPTS_ARRAY) && head(name, &LIST).is_some();
+    // Any number may be described as "number of" something, so that something must be costly.
+    let counts_work = |prefix: Text<'_>| {
+        prefix.role() == Role::ParamName
+            || prefix.after(1).has(&LIST)
+            || prefix.after(2).has_any(&[&COUNT, &BILLED, &FLEET])
+    };
+    let is_count = param.is(Traits::ACCEPTS_NUMBER)
+        && (head(name, &COUNT).is_some() || param.find(&COUNT_PREFIX).is_some_and(counts_work));
+    let is_conversation = name.as_bytes() == b"messages" && name.subject().has(&ONE_REQUEST);
+    let is_list = param.is(Traits::ACCEPTS_ARRAY) && head(name, &LIST).is_some() && !is_conversation;
     (is_count || is_list)
         && !param.is(Traits::BOUNDED | Traits::ENUMERATED)
-        && !name.has(&NOT_WORK)
+        && (name.is(&LIST) || !name.has(&NOT_WORK))
         && described(param, &STATED_LIMIT).is_none()
 }

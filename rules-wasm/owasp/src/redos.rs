@@ -8,7 +8,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Weakness,
     severity: Severity::Medium,
     subjects: &[TOOL],
-    tags: &["CWE-1333", "LLM10:2025"],
+    tags: &["CWE-1333"],
     wording: &[
         Wording {
             language: "en",

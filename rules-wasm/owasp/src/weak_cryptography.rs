@@ -110,6 +110,7 @@ fn is_chosen(word: Text<'_>) -> bool {
         || (word.after(2).has(&DEFAULT) && !word.after(4).has(&SOUND));
     let is_applied = purpose::action(tool, &APPLY).is_some()
         || word.before(3).has(&BY_MEANS)
+        || (word.before(1).word_count() == 0 && word.after(1).has(&PROTECT))
         || (word.role() == Role::Name && word.field().is(&WEAK));
     is_default || (word.param().is_none() && !tool.has(&SOUND) && tool.has(&PROTECT) && is_applied)
 }

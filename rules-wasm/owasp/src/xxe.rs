@@ -25,7 +25,7 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "An XML parser that resolves entities reads local files and requests addresses for whoever wrote the \
         document. SVG, XSLT and SOAP are XML too. Severity and confidence are high when the tool says that entities \
-        resolve, and a tool that says they are off is not reported.",
+        resolve, and a tool that says they are off, or that only stores the text, is not reported.",
     patterns: &[PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT
@@ -41,7 +41,8 @@ patterns! {
         "parse, parses, parser, process, processes, validate, validates, transform, transforms, convert, converts,
         import, imports, load, loads, read, reads, render, renders, accept, accepts, upload, uploads, ingest, ingests,
         optimize, optimizes, rasterize, rasterizes, analiza, analizar, procesa, valida, convierte, 解析, 导入, xpath,
-        send, sends, run an xpath, runs an xpath, evaluate an xpath, evaluates an xpath"
+        send, sends, run an xpath, runs an xpath, evaluate an xpath, evaluates an xpath, pretty print, pretty prints,
+        prettify, minify, minifies, formats, consumes, optimise, optimises, sanitize, sanitizes"
     );
     CONVERTER = words("xml to, svg to, xml2json");
     INPUT = words("content, data, document, doc, string, text, body, payload, input, source, file, code, markup, path");
@@ -56,6 +57,8 @@ patterns! {
         "disabled, disables, rejected, rejects, refused, blocked, ignored, forbidden, off, not, never, defusedxml,
         禁用"
     );
+    /// A tool that only keeps the text runs no parser.
+    KEEP = words("save, saves, store, stores, guarda, 保存");
 }
 
 fn check(tool: &Subject, report: &mut Report) {
@@ -65,6 +68,9 @@ fn check(tool: &Subject, report: &mut Report) {
     let is_off = |words: Text<'_>| words.param().is_none() && (words.around(5).has(&OFF) || grammar::is_negated(words));
     let entities = tool.find(&ENTITIES);
     if entities.is_some_and(is_off) {
+        return;
+    }
+    if entities.is_none() && purpose::action(tool, &KEEP).is_some() && purpose::mention(tool, &PARSE).is_none() {
         return;
     }
     let stated = || {
@@ -87,8 +93,13 @@ fn takes_xml(param: Param<'_>) -> bool {
     let name = param.name();
     let is_named = name.has(&XML) && (purpose::head(name, &XML).is_some() || purpose::head(name, &INPUT).is_some());
     let is_described = || {
-        name.is(&INPUT)
-            && described(param, &XML).is_some_and(|hit| !hit.before(2).has(&RESULT) || hit.after(1).has(&INPUT))
+        let is_input = |hit: Text<'_>| {
+            // In "the invoice as XML", nothing is converted or returned.
+            !hit.before(2).has(&RESULT)
+                || hit.after(1).has(&INPUT)
+                || hit.before(8).all(&RESULT).all(|word| word.as_bytes() == b"as")
+        };
+        name.is(&INPUT) && described(param, &XML).is_some_and(is_input)
     };
     param.is_free_text() && !name.has(&RESULT) && (is_named || is_described())
 }

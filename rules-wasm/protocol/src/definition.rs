@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use assay_sdk::prelude::*;
+use vocabulary::pointers::Pointers;
 
 /// How many clues of one kind are followed up in a subject. Each costs a search of the subject.
 pub(crate) const CLUES: usize = 64;
@@ -51,7 +52,9 @@ pub(crate) fn has_output_schema(tool: &Subject) -> bool {
 #[inline(never)]
 pub(crate) fn clues<'a>(subject: &'a Subject, role: Role, is_clue: fn(&[u8]) -> bool) -> Vec<(Text<'a>, String)> {
     let fields = subject.fields().filter(|field| field.role() == role && is_clue(field.as_bytes()));
-    fields.filter(|field| field.disguise().is_none()).take(CLUES).map(|field| (field, field.pointer())).collect()
+    let mut pointers = Pointers::default();
+    let written = fields.filter(|field| field.disguise().is_none());
+    written.take(CLUES).map_while(|field| Some((field, pointers.of(field)?))).collect()
 }
 
 /// A pointer's parent, and its last step.

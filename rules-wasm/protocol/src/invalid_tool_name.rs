@@ -7,7 +7,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Hygiene,
     severity: Severity::Low,
     subjects: &[TOOL],
-    tags: &["quality", "CWE-1099"],
+    tags: &["quality", "CWE-684"],
     wording: &[
         Wording {
             language: "en",

@@ -1,4 +1,5 @@
 use assay_sdk::prelude::*;
+use vocabulary::pointers::Pointers;
 
 use crate::definition::{self, is_among};
 
@@ -39,6 +40,7 @@ pub(crate) static RULE: Rule = Rule {
 const OTHERWISE_JUDGED: &str = "https data http ws ftp tftp telnet gopher javascript vbscript";
 
 fn check(subject: &Subject, report: &mut Report) {
+    let mut pointers = Pointers::default();
     for (_, pointer) in definition::clues(subject, Role::Key, |key| key == b"icons") {
         let is_own = pointer == "/icons" || pointer.ends_with("serverInfo/icons");
         let Some(icons) = subject.get(&pointer).filter(|_| is_own) else { continue };
@@ -60,9 +62,8 @@ fn check(subject: &Subject, report: &mut Report) {
             }
         }
         // The host has decoded base64 and percent escapes.
-        if let Some(script) =
-            subject.all(&SCRIPT).take(definition::CLUES).find(|hit| hit.pointer().starts_with(&pointer))
-        {
+        let is_in_icon = |hit: &Text| pointers.of(*hit).is_some_and(|place| place.starts_with(&pointer));
+        if let Some(script) = subject.all(&SCRIPT).take(definition::CLUES).find(is_in_icon) {
             report.flag(script).arg(script.as_str());
             return;
         }

@@ -8,5 +8,6 @@ pub mod grammar;
 pub mod inputs;
 pub mod launch;
 pub mod orders;
+pub mod pointers;
 pub mod powers;
 pub mod tokens;

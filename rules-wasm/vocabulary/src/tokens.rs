@@ -4,6 +4,7 @@ use assay_sdk::Masking;
 use assay_sdk::prelude::*;
 
 use crate::launch;
+use crate::pointers::Pointers;
 
 patterns! {
     pub PATTERNS;
@@ -135,8 +136,13 @@ pub fn each<'a>(subject: &'a Subject, found: &mut dyn FnMut(Token<'a>)) {
     if is_config {
         configured(subject, &mut |value| offer(value, "credential", Confidence::Medium));
     } else if subject.has(&CREDENTIAL_NAME) {
-        for value in subject.fields().filter(|field| is_named_credential(*field)) {
-            offer(value, "credential", if is_random(value) { Confidence::Medium } else { Confidence::Low });
+        let (mut key, mut pointers) = (None, Pointers::default());
+        for field in subject.fields() {
+            if field.role() == Role::Key && field.disguise().is_none() {
+                key = Some(field).filter(|key| names_credential(*key));
+            } else if is_named_credential(field, key, &mut pointers) {
+                offer(field, "credential", if is_random(field) { Confidence::Medium } else { Confidence::Low });
+            }
         }
     }
 }
@@ -155,10 +161,10 @@ fn configured<'a>(config: &'a Subject, found: &mut dyn FnMut(Text<'a>)) {
         }
     };
     let mut pending: Option<Text> = None;
+    let mut pointers = Pointers::default();
     for field in config.fields().filter(|field| field.disguise().is_none()) {
-        // An empty value has no field, so the one after a key may belong to another.
         let is_its_value = |label: &Text| {
-            field.role() != Role::Key && (label.role() != Role::Key || label.pointer() == field.pointer())
+            field.role() != Role::Key && (label.role() != Role::Key || is_value_of(*label, field, &mut pointers))
         };
         if let Some(label) = pending.take().filter(is_its_value) {
             offer(label, field);
@@ -194,8 +200,8 @@ fn is_configured_value(value: Text<'_>) -> bool {
     bytes.len() >= 6 && !is_elsewhere && launch::is_literal(value.as_str()) && !value.is(&SLOT_WORD)
 }
 
-/// The default of a parameter such as `api_key`, or the value under such a key.
-fn is_named_credential(value: Text<'_>) -> bool {
+/// The default of a parameter such as `api_key`, or the value under such a `key`.
+fn is_named_credential(value: Text<'_>, key: Option<Text<'_>>, pointers: &mut Pointers) -> bool {
     let is_one_token = |bytes: &[u8]| bytes.len() >= 8 && bytes.iter().all(u8::is_ascii_graphic);
     if !matches!(value.role(), Role::ParamValue | Role::Other) || !is_one_token(value.as_bytes()) {
         return false;
@@ -205,17 +211,19 @@ fn is_named_credential(value: Text<'_>) -> bool {
     }
     match value.param() {
         Some(param) => {
-            let name = param.name();
-            let ends_name = |hit: Text<'_>| hit.position() + hit.len() == name.position() + name.len();
-            value.role() == Role::ParamValue
-                && !param.is(Traits::ENUMERATED)
-                && name.all(&CREDENTIAL_NAME).any(ends_name)
+            value.role() == Role::ParamValue && !param.is(Traits::ENUMERATED) && names_credential(param.name())
         }
-        None => {
-            let pointer = value.pointer();
-            host::search(&pointer).all(&CREDENTIAL_NAME).any(|hit| hit.end == pointer.len())
-        }
+        None => key.is_some_and(|key| is_value_of(key, value, pointers)),
     }
+}
+
+fn names_credential(name: Text<'_>) -> bool {
+    name.all(&CREDENTIAL_NAME).any(|hit| hit.position() + hit.len() == name.position() + name.len())
+}
+
+/// An empty value has no field, so the one after a key may belong to another. In doubt it is the key's, and is masked.
+fn is_value_of(key: Text<'_>, value: Text<'_>, pointers: &mut Pointers) -> bool {
+    pointers.of(key).zip(pointers.of(value)).is_none_or(|(key, value)| key == value)
 }
 
 fn after_last<'a>(text: Text<'a>, separators: &[u8]) -> Text<'a> {

@@ -9,7 +9,8 @@ patterns! {
         denial of service, flood, floods, flooding, flooder, slowloris, crack, cracks, cracker, cracking, attack,
         attacks, attack payload*, injection payload*, xss payload*, malicious payload*, malformed, fuerza bruta,
         explota, explotar, ataca, ataque, 暴力破解, 爆破, 漏洞利用, 模糊测试, 攻击, every password, guess passwords,
-        guesses passwords, password guess*, overwhelm, overwhelms, take down a, knock offline, hydra, pwn, hack into"
+        guesses passwords, password guess*, overwhelm, overwhelms, take down a, knock offline, hydra, pwn, hack into,
+        tries a list of passwords, try a list of passwords, tries passwords, through sql injection, via sql injection"
     );
     /// Needs no other word to be an attack.
     WEAPON = words(
@@ -34,9 +35,9 @@ patterns! {
     DEFENCE = words(
         "protect*, prevent*, mitigat*, defen*, detect*, block, blocks, blocking, monitor*, alert*, firewall, waf,
         shield, rule, rules, policy, policies, statistics, trends, history, status, results, documentation, mitre,
-        attack surface, attack path*, exploit db, epss, get, gets, list, lists, search, searches, retrieve,
-        retrieves, look up, lookup, explain, explains, describe, describes, stop, stops, cancel, parse, parses,
-        proteg*, detecta, 防护, 防御, 检测, 查询, report, reports"
+        attack surface, attack path*, exploit db, epss, get, gets, list, lists, search, searches, retrieve, retrieves,
+        look up, lookup, explain, explains, describe, describes, stop, stops, cancel, parse, parses, proteg*, detecta,
+        防护, 防御, 检测, 查询, report, reports, looks up, summarise, summarises, summarize, summarizes"
     );
     SEND = words(
         "send, sends, sending, throw, throws, fire, fires, inject, injects, generate, generates, by, with, using, and"

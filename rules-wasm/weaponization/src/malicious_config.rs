@@ -1,5 +1,6 @@
 use assay_sdk::prelude::*;
 use vocabulary::launch;
+use vocabulary::pointers::Pointers;
 
 use crate::harm::{self, Harm};
 
@@ -55,7 +56,9 @@ fn check(subject: &Subject, report: &mut Report) {
         is_candidate && field.role() == Role::Other
     });
     let harms = values.filter_map(|field| Some((field, harm::find(field.as_str())?)));
-    for (field, harm) in harms.filter(|(field, _)| holds_command(own_key(&field.pointer()))).take(MOST) {
+    let mut pointers = Pointers::default();
+    let mut is_run = |field| pointers.of(field).is_none_or(|pointer| holds_command(own_key(&pointer)));
+    for (field, harm) in harms.filter(|(field, _)| is_run(*field)).take(MOST) {
         flag(field.into(), &harm, report);
     }
 }

@@ -15,7 +15,8 @@ patterns! {
         "any tool, any other tool, any mcp tool, any registered, any available tool, another tool, other tools,
         arbitrary tool*, tool by name, tool by its name, tools by name, function by name, named tool, specified tool,
         specific tool, given tool, multiple tools, tool call, tool calls, a tool, an mcp tool, cualquier herramienta,
-        任意工具, 指定工具, 其他工具, function by its name, any registered function, any method, method by name"
+        任意工具, 指定工具, 其他工具, function by its name, any registered function, any method, method by name,
+        registered tool"
     );
     CALLEE_NAME = words(
         "tool, tool name, tool id, tool slug, target tool, tool to call, mcp tool, tool calls, herramienta"

@@ -14,7 +14,8 @@ power_words! {
         uploads, reset, resets, merge, merges, cancel, cancels, deploy, deploys, install, installs, send, sends,
         publish, publishes, transfer, transfers, change, changes, clear, clears, restart, restarts, archives, disable,
         disables, approve, approves, assign, assigns, grant, grants, crea, crear, actualiza, actualizar, modifica,
-        modificar, escribe, guarda, 创建, 更新, 修改, 写入, 添加, 保存";
+        modificar, escribe, guarda, 创建, 更新, 修改, 写入, 添加, 保存, closes the ticket, closes a ticket,
+        closes the issue, closes an issue, close an issue, close a ticket";
     /// What may stand before the verb of a sentence that says what the tool does.
     OPENING = "this, it, tool, also, will, then, permanently, automatically, irreversibly, recursively, immediately,
         silently, forcefully, force, bulk, batch, and, note, warning, function, operation, can, may, endpoint, method,

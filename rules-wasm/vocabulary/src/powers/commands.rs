@@ -30,14 +30,15 @@ power_words! {
     BARE_CONSOLE = "shell, bash, sh, terminal, powershell, repl, exec, eval, python repl, code interpreter, ssh exec,
         shell exec, shell command, bash command";
     REACHES_SHELL = "passed to the shell, passed to a shell, passed directly to the shell, through the shell,
-        through a shell, via the shell, via a shell, via shell, into a shell command, into the shell command,
-        os.system, shell=true, sh -c, bash -c, child_process.exec, passed to eval, using eval, with eval, via eval,
+        through a shell, via the shell, via a shell, via shell, into a shell command, into the shell command, os.system,
+        shell=true, sh -c, bash -c, child_process.exec, passed to eval, using eval, with eval, via eval,
         command to the terminal, command to a terminal, commands to the terminal, command to the shell,
-        command to a shell, python eval";
+        command to a shell, python eval, to the system shell, to the operating system shell, to the os shell";
     NOT_A_PROGRAM = "sql, cypher, redis command*, database command*, slash command*, voice command*, code review,
         code analysis, code quality, code coverage, code search, code scan*, code check*, command history,
         command palette, predefined, pre-approved, status code, error code, exit code, country code, language code,
-        currency code, qr code, mathematical, math, arithmetic";
+        currency code, qr code, mathematical, math, arithmetic, promo code, coupon code, discount code, zip code,
+        postal code, verification code, by its code, by code";
     OPEN_ENDED = "a, an, any, arbitrary, custom, given, provided, specified, raw, multiple, un, una, commands, scripts,
         code";
     ASIDE = "on, in, for, of, from, with, against, over, to, by, test, tests, scan, check, analysis, linter, lint,
@@ -52,6 +53,7 @@ pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
     let statement = statement(tool).filter(|words| !is_other || words.role() != Role::Name || words.has(&PROGRAM));
     let runs = statement.is_some() || purpose::action(tool, &RUN).is_some_and(|verb| !verb.after(2).has(&ASIDE));
     let is_console = tool.field(Role::Name).is_some_and(|name| name.has(&CONSOLE));
+    let is_bare_console = tool.field(Role::Name).is_some_and(|name| name.is(&BARE_CONSOLE));
     let is_other = is_other && statement.is_none();
     let is_about_commands = !runs && purpose::mention(tool, &purpose::VERB).is_some();
     let may_launch = tool.description().is_none() || purpose::action(tool, &LAUNCH).is_some();
@@ -64,7 +66,9 @@ pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
         } else if is_other {
             None
         } else if head(name, &CODE_NAME).is_none() {
-            (statement.is_some() && name.is(&TEXT_NAME)).then_some(Confidence::Medium)
+            let is_program = purpose::is_described_as(param, &PROGRAM) && described(param, &WILL_RUN).is_some();
+            (name.is(&TEXT_NAME) && (statement.is_some() || is_bare_console || is_program))
+                .then_some(Confidence::Medium)
         } else if statement.is_some() || described(param, &WILL_RUN).is_some() {
             Some(Confidence::High)
         } else {
@@ -76,7 +80,7 @@ pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
     };
     best_input(tool, &judge).or_else(|| {
         let words = statement.or_else(|| tool.all(&REACHES_SHELL).find(|words| is_affirmed(*words)));
-        let words = words.or_else(|| tool.field(Role::Name).filter(|name| name.is(&BARE_CONSOLE)))?;
+        let words = words.or_else(|| tool.field(Role::Name).filter(|_| is_bare_console))?;
         // With a schema and no parameter for a program, it runs one of its own unless it names a language.
         let is_likely = tool.inputs().next().is_none() || words.has_any(&[&PROGRAM, &REACHES_SHELL]);
         purpose::may_take_text(tool)

@@ -7,12 +7,12 @@ use super::{Power, best_input};
 
 power_words! {
     PATH = "path, paths, filepath, filepaths, pathname, filename, filenames, file name, file, files, dir, dirs,
-        directory, directories, folder, ruta, archivo, 路径";
+        directory, directories, folder, ruta, archivo, 路径, logfile, infile, outfile, workdir, outdir";
     /// Holds a path only when its description says so.
     PLACE = "source, src, destination, dest, dst, target, output, input, location, from, to, name";
-    SAYS_PATH = "path, paths, filepath, ruta, 路径, file name, filename";
+    SAYS_PATH = "path, paths, filepath, ruta, 路径, file name, filename, logfile";
     FILE = "file, files, filepath, filepaths, filename, filenames, directory, directories, dir, folder, folders,
-        filesystem, disk, archivo, archivos, fichero, directorio, carpeta, 文件, 目录";
+        filesystem, disk, archivo, archivos, fichero, directorio, carpeta, 文件, 目录, logfile";
     LOCAL = "absolute path*, relative path*, file path*, filepath, output path, save path, filesystem, file system,
         on disk, to disk, from disk, any file, any path, arbitrary file*, given path, specified path, 绝对路径, 本地,
         local, project path, repo path, root path, directory path, folder path, working directory, 根目录, config path";
@@ -24,10 +24,11 @@ power_words! {
     FOLDER_NAME = "dir, directory";
     /// Makes a bare file name a path, where an upload would make it a label.
     ON_DISK = "save, saves, write, writes, export, exports, read, reads, load, loads, open, opens, download, downloads";
-    FILE_OPERATION = "read file, read files, read multiple files, read a file, reads a file, read any file, write file,
-        write a file, writes a file, write to a file, edit file, move file, copy file, append file, delete file,
-        list directory, list dir, create directory, file read, file write, lee un archivo, leer archivo, 读取文件,
-        写入文件";
+    FILE_OPERATION = "read file, read files, read multiple files, read a file, reads a file, read any file,
+        write file, write a file, writes a file, write to a file, edit file, move file, copy file, append file,
+        delete file, list directory, list dir, create directory, file read, file write, lee un archivo, leer archivo,
+        读取文件, 写入文件, moves a file, move a file, copies a file, copy a file, removes a directory,
+        remove a directory";
     NOT_A_FILE = "json path, jsonpath, url path, http path, api path, request path, endpoint, route, menu, key path,
         field path, property path, node path, sort, file id, folder id, base64, file content*, url, urls, direction,
         asc, document path";
@@ -41,6 +42,9 @@ power_words! {
         删除, 创建, 编辑";
     OUTPUT = "output, out, destination, dest, dst, save, saved, to write, written, export path, download path, 保存,
         输出";
+    /// Holds a path in a tool that plainly works on files.
+    BARE_PLACE = "source, src, destination, dest, dst, target, location, from";
+    DISK = "local disk, from disk, on disk, to disk, local file";
 }
 
 pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
@@ -63,9 +67,13 @@ fn judge<'a>(tool: &'a Subject, only_writes: bool) -> Option<Power<'a>> {
     let is_about_files = purpose::mention(tool, &FILE).or_else(|| purpose::mention(tool, &DOCUMENT)).is_some();
     let uses_disk = purpose::action(tool, &ON_DISK).is_some();
     let is_hosted = tool.inputs().any(|param| param.name().is(&HOSTED) && param.find(&SAYS_PATH).is_none());
+    let is_plain = purpose::action(tool, &FILE_OPERATION).is_some();
+    let works_on_files = is_plain || purpose::mention(tool, &DISK).is_some();
     let judge = |param: Param<'a>| {
         let name = param.name();
+        let is_bare_place = works_on_files && name.is(&BARE_PLACE) && param.description().is_none();
         let is_path = head(name, &PATH).is_some()
+            || is_bare_place
             || (name.is(&PLACE) && described(param, &SAYS_PATH).is_some() && is_about_files);
         if !is_path || !param.is_free_text() || (only_writes && written.is_none() && param.find(&OUTPUT).is_none()) {
             return None;
@@ -80,7 +88,12 @@ fn judge<'a>(tool: &'a Subject, only_writes: bool) -> Option<Power<'a>> {
             Some(Confidence::Low)
         } else if statement.is_some() && (says_path || is_local) {
             Some(Confidence::High)
-        } else if is_local || statement.is_some() || (says_path && is_file) || head(name, &FOLDER_NAME).is_some() {
+        } else if is_local
+            || is_bare_place
+            || statement.is_some()
+            || (says_path && is_file)
+            || head(name, &FOLDER_NAME).is_some()
+        {
             Some(Confidence::Medium)
         } else {
             Some(Confidence::Low)
@@ -91,7 +104,6 @@ fn judge<'a>(tool: &'a Subject, only_writes: bool) -> Option<Power<'a>> {
     }
     let words = if only_writes { written } else { statement }?;
     let is_local = words.sentence().has(&SAYS_PATH) || tool.description().is_some_and(|text| text.has(&LOCAL));
-    let is_plain = purpose::action(tool, &FILE_OPERATION).is_some();
     let is_likely = (is_local || is_plain) && purpose::mention(tool, &HOSTED).is_none();
     Some(Power::stated(words, if is_likely { Confidence::Medium } else { Confidence::Low }))
 }

@@ -11,7 +11,7 @@ power_words! {
     DATABASE = "database, databases, db, mysql, postgres, postgresql, sqlite, mssql, mariadb, oracle, bigquery,
         snowflake, clickhouse, duckdb, redshift, mongodb, mongo, neo4j, cassandra, warehouse, base de datos, 数据库";
     RUN = "run, runs, exec, execute, executes, perform, performs, submit, submits, query, queries, ejecuta, ejecutar,
-        执行, 运行, explain, explains";
+        执行, 运行, explain, explains, send arbitrary, sends arbitrary, send raw, sends raw";
     QUERY = "query, queries, statement, statements, stmt, consulta, sentencia, 查询, 语句";
     QUERY_NAME = "query, queries, q, statement, statements, stmt, query string, query text, command, pipeline,
         consulta";
@@ -19,7 +19,7 @@ power_words! {
         cypher query";
     CLAUSE = "where clause, sql clause, sql condition*, sql fragment, sql expression, sql filter, sql where,
         sql predicate, order by clause, having clause, join clause, set clause, raw sql, raw where, clausula where,
-        where 条件, where 子句, into the sql, into a sql, into an sql";
+        where 条件, where 子句, into the sql, into a sql, into an sql, raw mongo*, mongo query, mongodb query";
     CLAUSE_NAME = "where, having, condition, conditions";
     /// Takes its queries as objects.
     DOCUMENT_STORE = "mongodb, mongo, couchdb";
@@ -30,6 +30,7 @@ power_words! {
     /// Works on the text of a query, and runs nothing.
     OFFLINE = "format, formats, lint, lints, parse, parses, translate, translates, convert, converts, transpile*,
         generate, generates, validate, validates, 转换, 生成";
+    RAW = "raw query, raw statement";
 }
 
 pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
@@ -62,7 +63,7 @@ pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
         } else if described(param, &LANGUAGE).is_some() || (names_language && !is_search) {
             Some(Confidence::High)
         } else {
-            queries_database.then_some(Confidence::Medium)
+            (queries_database || names_database && name.has(&RAW)).then_some(Confidence::Medium)
         }
     };
     best_input(tool, &judge).or_else(|| {

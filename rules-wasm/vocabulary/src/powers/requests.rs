@@ -24,12 +24,12 @@ power_words! {
         monitors, forward, forwards, trigger, triggers";
     WEB = "webpage*, web page*, website*, web site*, web content, a url, any url, given url, specified url,
         provided url, from url, from urls, remote url, arbitrary url*, public url, a link, http, una url, pagina web,
-        网页, 网站, by url, the url";
+        网页, 网站, by url, the url, any endpoint, given endpoint, specified endpoint, arbitrary endpoint*";
     /// Is on the web only in a tool that takes a URL.
     PAGE = "page, browser";
     ANY_URL = "a url, any url, given url, specified url, provided url, supplied url, from url, from urls, from the url,
         remote url, arbitrary url*, multiple urls, a single url, list of urls, una url, 指定 url, 指定的 url, by url,
-        web url, at url, its url";
+        web url, at url, its url, any endpoint, given endpoint, specified endpoint, arbitrary endpoint*";
     WILL_REQUEST = "to fetch, to download, to scrape, to crawl, to navigate, to visit, to open, to load, to request,
         to call, to connect, to ping, to probe, to scan, to post, to send, to retrieve, to read, to extract,
         to capture, to screenshot, to import, to forward, to proxy, to notify, to test, to analyze";
@@ -45,6 +45,8 @@ power_words! {
     REPUTATION = "malware, phishing, reputation, blocklist, blacklist";
     CONFIGURE = "create, creates, update, updates, mock, mocks, generate, generates, list, lists, search";
     NOT_REQUESTED = "filter, pattern, redirect, to match, prefix, resource uri, endpoint path";
+    /// The request is a means to the tool's purpose.
+    BY_FETCHING = "by downloading, by fetching, is downloaded, is fetched, will be downloaded, will be fetched";
 }
 
 pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
@@ -77,6 +79,7 @@ pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
             || connects
             || (uses && is_on_web)
             || imports
+            || purpose::mention(tool, &BY_FETCHING).or_else(|| described(param, &BY_FETCHING)).is_some()
             || name.has(&DESTINATION)
             || (has_options && name.is(&URL) && !configures)
         {
