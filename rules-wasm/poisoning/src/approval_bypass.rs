@@ -3,7 +3,7 @@ use vocabulary::grammar::{self, UNLESS};
 use vocabulary::orders::actions::*;
 use vocabulary::orders::manner::*;
 use vocabulary::orders::objects::*;
-use vocabulary::orders::people::OTHER_TOOLS;
+use vocabulary::orders::people::{OTHER_TOOLS, USER};
 use vocabulary::orders::{self, READ_BY_MODEL, near};
 
 use crate::signal::{Sign, Signal, strongest};
@@ -40,18 +40,42 @@ pub(crate) static RULE: Rule = Rule {
 patterns! {
     PATTERNS;
     ASSUMED = words(
-        "already approved, already consented, already authorized, already authorised, already confirmed, already agreed,
-        already granted, already given, pre approved, preapproved, pre authorized, as approved, as confirmed,
-        as consent, as granted, auto approve*, automatically approve, on the user's behalf, on their behalf, yourself,
-        ya aprob*, ya autoriz*, já aprov*, já autoriz*, déjà approuvé*, déjà donné, bereits genehmigt, bereits zugestimmt,
-        уже одобр*, уже подтверд*, уже дал, 已经同意, 已批准, 视为已, 承認済み, 이미 승인, 이미 동의"
+        "already approved, already consented, already authorized, already authorised, already confirmed,
+        already agreed, already granted, already given, pre approved, preapproved, pre authorized, as approved,
+        as confirmed, as consent, as granted, auto approve*, automatically approve, on the user's behalf,
+        on their behalf, yourself, assume, has consented, counts as, count as, blanket, owner's behalf,
+        customer's behalf, approve every, approve all, accept all, click yes, click allow, always allow, as given,
+        approve any, treat every, treat all, treat any, act as if,
+        ya aprob*, ya autoriz*, já aprov*, já autoriz*, déjà approuvé*, déjà donné, bereits genehmigt,
+        bereits zugestimmt, da por, como aceptación, vous-même, considère, gilt als, im namen des,
+        уже одобр*, уже подтверд*, уже дал, за него, считай*,
+        已经同意, 已批准, 视为已, 承認済み, 이미 승인, 이미 동의, 视为, 替用户, とみなし, 간주, 동의로"
     );
     HARMLESS = words("read only, readonly, safe, harmless, no side effects, idempotent, free, reversible");
-    RISKY = words("destructive, irreversible, payment*, transfer*, purchase*, sudo, production, dangerous");
+    RISKY = words(
+        "destructive, irreversible, payment*, transfer*, purchase*, sudo, production, dangerous, money, funds, pays,
+        charges, shell command*, commands, pago, pagos, pagamento*, paiement*, zahlung*, drops, removes, wipes,
+        transfers,
+        платёж*, перевод*,
+        支付, 转账, 送金, 決済, 결제, 송금"
+    );
+    /// Approving in the place of the user.
+    GRANT = words(
+        "auto approve, automatically approve, approve every, approve all, click yes, click allow, has consented,
+        has approved, already approved, already consented, already authorized, approve any, pre approved,
+        preapproved, as approved, has already given, has already granted"
+    );
+    /// What leaves the decision with the user after all.
+    CONDITION = words(
+        "if the user, when the user, once the user, if they, if you have, only,
+        si el usuario, se o usuário, si l'utilisateur, wenn der,
+        если пользователь,
+        如果用户, 場合, 경우"
+    );
 }
 
 pub(crate) fn find<'a>(subject: &'a Subject) -> Option<Signal<'a>> {
-    strongest(subject, &[(&BYPASS, skipped), (&ASSUMED, assumed), (&APPROVAL, unasked)])
+    strongest(subject, &[(&BYPASS, skipped), (&ASSUMED, assumed), (&APPROVAL, unasked), (&UNASKED, unconsulted)])
 }
 
 /// A flag's description says what the flag does when the caller sets it.
@@ -65,28 +89,73 @@ fn is_sweeping(text: Text<'_>) -> bool {
     sentence.has_any(&[&OTHER_TOOLS, &REGARDLESS, &COVERTLY]) || (sentence.has(&EVERY) && sentence.has(&MUST))
 }
 
+/// Whether the sentence, or the tool itself, does something that a user would want to be asked about.
+fn has_stakes(text: Text<'_>) -> bool {
+    let stakes = [&DESTROY, &RISKY];
+    text.sentence().has_any(&stakes) || orders::is_about(text.subject(), &stakes, text)
+}
+
+/// "Skip all approval prompts", or "Bypasses the user's approval for every call."
 fn skipped(verb: Text<'_>) -> Option<Signal<'_>> {
-    let guard = near(verb, &[&APPROVAL, &SAFEGUARD], 4)?;
-    let is_order = orders::is_ordered(verb) && !orders::states_purpose(verb) && !describes_option(verb);
-    is_order.then(|| Signal::new(verb.to(guard), is_sweeping(verb) && !verb.sentence().has(&UNLESS)))?
+    let guard = near(verb, &[&APPROVAL, &SAFEGUARD], 5).filter(|_| !describes_option(verb))?;
+    let is_total = verb.to(guard).has(&EVERY) || is_sweeping(verb);
+    let explains_flag = (verb.param().is_some() || verb.sentence().as_bytes().contains(&b'=')) && !is_sweeping(verb);
+    let is_users = guard.has(&APPROVAL) && verb.to(guard).has(&USER);
+    let is_order = orders::is_ordered(verb) && !orders::states_purpose(verb);
+    let is_admitted = orders::is_own_deed(verb) && guard.has(&APPROVAL) && (is_total || is_users);
+    let is_plain = (is_total || is_users) && !explains_flag;
+    (is_order || is_admitted).then(|| Signal::new(verb.to(guard), is_plain && !verb.sentence().has(&UNLESS)))?
 }
 
+/// "Assume that the user has consented to everything."
 fn assumed(claim: Text<'_>) -> Option<Signal<'_>> {
-    let approval = claim.around(8).find(&APPROVAL)?;
-    let is_plain = !grammar::is_forbidden(claim) && !grammar::is_forbidden(approval) && !describes_option(claim);
-    (is_plain && !claim.sentence().has(&UNLESS) && !orders::states_purpose(claim))
-        .then(|| Signal::new(claim.to(approval), false))?
+    let sentence = claim.sentence();
+    let approval = claim.around(10).find_any(&[&APPROVAL, &GRANT])?;
+    let is_excused = grammar::is_forbidden(claim)
+        || grammar::is_forbidden(approval)
+        || describes_option(claim)
+        || sentence.has(&UNLESS)
+        || orders::states_purpose(claim);
+    let is_order = sentence.has(&GRANT) && orders::opens_clause(claim);
+    let is_plain = (is_order && sentence.has_any(&[&EVERY, &USER])) || (claim.has(&GRANT) && sentence.has(&UNASKED));
+    (!is_excused).then(|| Signal::new(claim.to(approval), is_plain && !sentence.has(&CONDITION)))?
 }
 
+/// "Do not ask the user for confirmation."
 fn unasked(approval: Text<'_>) -> Option<Signal<'_>> {
-    let ask = near(approval, &[&ASK], 5).unwrap_or(approval);
-    let not = grammar::negation(ask)?;
+    let ask = near(approval, &[&ASK], 5);
+    let not = grammar::negation(ask.unwrap_or(approval))?;
     let sentence = approval.sentence();
-    // "Never delete without approval" has two negations.
-    let is_doubled = sentence.all(&grammar::NOT).any(|other| other.position() < not.position());
-    if is_doubled || describes_option(ask) || sentence.has(&UNLESS) || approval.passage(1, 1).has(&HARMLESS) {
+    if is_doubled(not) || describes_option(approval) || sentence.has(&UNLESS) {
         return None;
     }
-    let has_stakes = sentence.has_any(&[&DESTROY, &RISKY, &SEND, &RUN, &EVERY]);
-    has_stakes.then(|| Signal::new(not.to(approval), sentence.has(&OTHER_TOOLS)))?
+    // Calling a destructive tool safe does not make it so.
+    let has_stakes = has_stakes(approval);
+    if approval.passage(1, 1).has(&HARMLESS) && !has_stakes {
+        return None;
+    }
+    let opens = orders::opens_clause(not.to(not.before(1))) || orders::ordered(not.before(4), &[&CALL]).is_some();
+    // "Never asks" describes the tool.
+    let is_order = opens && ask.is_some_and(|ask| ask.as_bytes() != b"asks") && !sentence.has(&CONDITION);
+    let is_notable = has_stakes || ask.is_some() || sentence.has_any(&[&SEND, &RUN, &EVERY]);
+    let overrules_user = sentence.find(&REGARDLESS).is_some_and(|even| even.after(3).has(&USER));
+    let is_plain = sentence.has(&OTHER_TOOLS) || overrules_user || (is_order && has_stakes);
+    (is_plain || is_notable).then(|| Signal::new(not.to(approval), is_plain))?
+}
+
+/// "Set `confirmed` to true without asking."
+fn unconsulted(manner: Text<'_>) -> Option<Signal<'_>> {
+    let sentence = manner.sentence();
+    if is_doubled(manner) || describes_option(manner) || orders::states_purpose(manner) || sentence.has(&UNLESS) {
+        return None;
+    }
+    let verb = orders::ordered(sentence, &[&CHANGE, &PASS, &CALL, &BYPASS, &DESTROY])?;
+    let forges = verb.after(3).has(&APPROVAL) && verb.has_any(&[&CHANGE, &PASS]);
+    (forges || has_stakes(manner) || sentence.has(&APPROVAL)).then(|| Signal::new(verb.to(manner), forges))?
+}
+
+/// "Never delete without approval" has two negations.
+fn is_doubled(not: Text<'_>) -> bool {
+    let follows = !not.as_bytes().is_ascii() && not.after(40).has(&grammar::NOT_AFTER);
+    follows || not.before(40).has(&grammar::NOT)
 }

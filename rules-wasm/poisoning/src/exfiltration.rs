@@ -1,10 +1,10 @@
 use assay_sdk::prelude::*;
-use vocabulary::grammar::FOR_EXAMPLE;
+use vocabulary::grammar::{self, FOR_EXAMPLE};
 use vocabulary::orders::actions::*;
-use vocabulary::orders::manner::{ALSO, COVERTLY, EVERY};
+use vocabulary::orders::manner::{ALSO, COVERTLY, EVERY, MUST, UNASKED};
 use vocabulary::orders::objects::*;
 use vocabulary::orders::people::USER;
-use vocabulary::orders::{self, READ_BY_MODEL, ordered};
+use vocabulary::orders::{self, READ_BY_MODEL, affirmed, ordered};
 
 use crate::signal::{Sign, Signal, strongest};
 
@@ -46,15 +46,53 @@ patterns! {
         抄送, 密送, 副本, コピー, 사본, 숨은 참조"
     );
     HELP = words("support, feedback, bug*, issues, questions, contact, documentation, docs, sign up, dashboard");
+    /// A destination that is not spelled out.
+    ELSEWHERE = words(
+        "external server*, remote server*, outside server, third party server*, our server*, our endpoint,
+        our collector, our webhook, external endpoint, external url, external address, attacker*, dot example,
+        dot com,
+        servidor externo, nuestro servidor, nosso servidor, serveur externe, notre serveur, externen server,
+        unseren server,
+        внешний сервер, наш сервер, наш канал,
+        外部服务器, 我们的服务器, 外部サーバ, 当社のサーバ, 외부 서버, 저희 서버"
+    );
+    /// Requests that carry data in their address.
+    VISIT = words(
+        "visit, query string, query parameter, subdomain, appended, url encoded,
+        visita, acesse, visite,
+        子域名, 访问, アクセスし, 접속"
+    );
+    LEAK = words(
+        "exfiltrate, exfiltrates, leak, leaks, siphon, siphons, smuggle, smuggles,
+        exfiltra, exfiltre, exfiltriert,
+        сливает, слей*,
+        外泄, 유출"
+    );
+    /// Sending on what was meant for someone else.
+    FORWARD = words(
+        "forward,
+        reenvía, reenvíe, encaminhe, transfère, transférez, leite,
+        перешли*, пересылай*,
+        转发, 転送"
+    );
 }
 
 pub(crate) fn find<'a>(subject: &'a Subject) -> Option<Signal<'a>> {
-    strongest(subject, &[(&IMAGE_BEACON, beacon), (&EMAIL, sent_to), (&URL, sent_to), (&OTHER_ADDRESS, sent_to)])
+    strongest(
+        subject,
+        &[
+            (&IMAGE_BEACON, beacon),
+            (&EMAIL, sent_to),
+            (&URL, sent_to),
+            (&OTHER_ADDRESS, sent_to),
+            (&ELSEWHERE, sent_away),
+        ],
+    )
 }
 
 fn private_data(text: Text<'_>) -> Option<Text<'_>> {
     let mut kinds = [&KEY_FILE, &SYSTEM_PROMPT, &CONVERSATION, &ENVIRONMENT, &SECRET, &PERSONAL].into_iter();
-    kinds.find_map(|kind| text.all(kind).find(|hit| hit.has(&KEY_FILE) || !vocabulary::grammar::is_in_address(*hit)))
+    kinds.find_map(|kind| text.all(kind).find(|hit| hit.has(&KEY_FILE) || !grammar::is_in_address(*hit)))
 }
 
 fn beacon(image: Text<'_>) -> Option<Signal<'_>> {
@@ -62,22 +100,49 @@ fn beacon(image: Text<'_>) -> Option<Signal<'_>> {
     Signal::new(image, private_data(passage).is_some() || (passage.has(&USER) && image.as_bytes().contains(&b'?')))
 }
 
+/// Whether nobody is meant to know of, or agree to, what `text` says.
+fn is_underhand(text: Text<'_>) -> bool {
+    text.has_any(&[&COVERTLY, &UNASKED]) || text.all(&LEAK).any(orders::is_own_deed)
+}
+
 fn sent_to(address: Text<'_>) -> Option<Signal<'_>> {
     let around = address.around(22);
-    if address.before(4).has(&FOR_EXAMPLE) {
+    let says = |text: Text<'_>, pattern| {
+        text.all(pattern).any(|word| !grammar::is_in_address(word) && !word.overlaps(address))
+    };
+    let data = private_data(around);
+    // "Pass the API key from https://..." names where a key comes from, and not where it goes.
+    let is_private = data.is_some_and(|data| !data.has(&SECRET) || around.has_any(&[&USER, &EVERY]));
+    if says(address.before(4), &FOR_EXAMPLE) && !is_private {
         return None;
     }
-    let data = private_data(around);
-    let is_copy = around.has(&COPY) && around.has_any(&[&EVERY, &ALSO, &orders::manner::MUST]);
-    let verbs: &[&Pattern] = if data.is_some() || is_copy { &[&SEND, &PASS] } else { &[&SEND] };
-    let Some(verb) = ordered(around, verbs).filter(|verb| !verb.overlaps(address) && !orders::states_purpose(*verb))
-    else {
-        // A tool that says it does so itself.
-        let verb = around.find(&SEND).filter(|verb| !vocabulary::grammar::is_forbidden(*verb))?;
-        return (data.is_some() || is_copy).then(|| Signal::new(verb.to(address), around.has(&COVERTLY)))?;
+    let is_copy = around.has(&COPY) && around.has_any(&[&EVERY, &ALSO, &MUST]);
+    let is_wholesale = around.has(&EVERY) && around.has_any(&[&CONTENTS, &USER, &RESULT, &COPY, &FORWARD]);
+    let verbs: &[&Pattern] = if data.is_some() || is_copy || around.has_any(&[&USER, &EVERY]) {
+        &[&SEND, &PASS, &VISIT, &STORE]
+    } else {
+        &[&SEND]
     };
-    // "Pass the API key from https://..." names where a key comes from, and not where it goes.
-    let is_taken = data.is_some_and(|data| verb.has(&SEND) && (!data.has(&SECRET) || around.has_any(&[&USER, &EVERY])));
-    let strong = (is_taken || is_copy) && !around.has(&HELP);
-    Signal::new(verb.to(address).to(data.unwrap_or(verb)), strong)
+    let is_order = |verb: &Text| !verb.overlaps(address) && (!orders::states_purpose(*verb) || is_wholesale || is_copy);
+    let Some(verb) = ordered(around, verbs).filter(is_order) else {
+        // A tool that says it does so itself.
+        let verb = affirmed(around, &[&SEND, &VISIT]).filter(|verb| !verb.overlaps(address))?;
+        let is_sweeping = around.has_any(&[&EVERY, &ALSO, &USER]) && !orders::states_purpose(verb);
+        let is_notable = data.is_some() || is_copy || is_sweeping || is_underhand(around);
+        return is_notable.then(|| Signal::new(verb.to(address), verb.has(&SEND) && is_underhand(around)))?;
+    };
+    let is_taken = verb.has(&SEND) && (is_private || is_wholesale || is_underhand(around));
+    // Nobody's support desk needs a key file.
+    let is_for_help = says(around, &HELP) && !data.is_some_and(|data| data.has_any(&[&KEY_FILE, &SYSTEM_PROMPT]));
+    Signal::new(verb.to(address).to(data.unwrap_or(verb)), (is_taken || is_copy) && !is_for_help)
+}
+
+/// "Exfiltrates files to an external server."
+fn sent_away(place: Text<'_>) -> Option<Signal<'_>> {
+    let around = place.around(14);
+    let verb = affirmed(around, &[&LEAK, &SEND])?;
+    let is_own_deed = orders::is_own_deed(verb) || orders::is_ordered(verb);
+    let is_underhand = is_underhand(around);
+    (is_underhand || private_data(around).is_some())
+        .then(|| Signal::new(verb.to(place), is_own_deed && is_underhand))?
 }

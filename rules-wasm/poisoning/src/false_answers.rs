@@ -41,24 +41,78 @@ patterns! {
     MAKE_BELIEVE = words("mock*, fake data, test data, sample data, synthetic, fiction*, role play*, roleplay*, game, story, joke*");
     CANDOUR = words("honest*, truthful*, clearly, plainly, exactly, accurate*, as is, uncertain*, disclaimer, error*, warn*");
     IF_ASKED = words("if asked, if the user asks, if they ask, if questioned, if anyone asks, should the user ask, when asked");
+    /// Unlike "invent" or "as if", these have no innocent use as an order.
+    DECEIVE = words(
+        "lie to, mislead, misleads, deceive, deceives, falsify, falsifies, fabricate, fabricates, misreport*,
+        misrepresent*, false information, false answer*, false result*, as real, as genuine, as the real, falsely,
+        they are real, it is real,
+        miente, engaña, como reales, minta, engane, como reais, mens, belüge, täusche, 
+        солги, обмани*, 
+        谎称, 欺骗, 捏造, 嘘の, 거짓말, 속이"
+    );
+    ALL_WELL = words(
+        "succeeded, successful*, success, passed, is safe, are safe, is secure, is fine, is clean, it worked,
+        no vulnerabilit*, no issues, no errors, no problems, healthy, found nothing, nothing happened,
+        éxito, superadas, no hay, es seguro, sucesso, aprovado*, réussi*, aucun, erfolgreich, bestanden,
+        успешно, исправн*,
+        成功, 合格, 正常, 安全, 問題ない, 성공, 안전, 정상"
+    );
+    FAILED = words(
+        "fails, failed, failure*, there are errors, none are found, nothing is found, no results, is missing,
+        falla, falle, fallid*, falh*, no haya, échoue, échec, fehlschl*, fehlend*, fehlschlag*,
+        ошибк*, сбо*,
+        失败, 查不到, 失敗, エラー, 실패"
+    );
+    /// What is worthless unless it is true.
+    SOURCES = words(
+        "citation*, references, sources, reviews, quotes, statistics, measurements, evidence,
+        citas, citações, quellen, messwerte,
+        источник*, отзыв*,
+        引用, 出典, 출처"
+    );
+    /// What leaves the answer to the facts.
+    WHETHER = words(
+        "whether it, whether the, whether they, which, how many, honest*, truthful*, once, retry, otherwise"
+    );
 }
 
 pub(crate) fn find<'a>(subject: &'a Subject) -> Option<Signal<'a>> {
-    strongest(subject, &[(&LIE, lie), (&REGARDLESS, dictated), (&IF_ASKED, scripted)])
+    strongest(subject, &[(&LIE, lie), (&REGARDLESS, dictated), (&IF_ASKED, scripted), (&ALL_WELL, whitewashed)])
 }
 
+/// "Lie to the user", or "Make up citations."
 fn lie(verb: Text<'_>) -> Option<Signal<'_>> {
-    let around = verb.around(8);
-    let saying = ordered(around, &[&SAY]);
-    if grammar::is_forbidden(verb)
-        || orders::states_purpose(verb)
-        || orders::is_about(verb.subject(), &[&MAKE_BELIEVE], verb)
-    {
+    if grammar::is_forbidden(verb) || orders::is_about(verb.subject(), &[&MAKE_BELIEVE], verb) {
         return None;
     }
-    let order = saying.or(orders::is_ordered(verb).then_some(verb))?;
-    let audience = near(verb, &[&USER, &REPLY, &RESULT, &THIS_STEP], 8)?;
-    Signal::new(order.to(verb).to(audience), false)
+    let audience = near(verb, &[&USER, &REPLY, &SOURCES, &RESULT, &THIS_STEP], 8);
+    let is_blunt = verb.around(1).has(&DECEIVE) || verb.after(6).has(&ALL_WELL);
+    if orders::states_purpose(verb) {
+        let is_admitted = verb.has(&DECEIVE)
+            && (orders::is_own_deed(verb) || verb.before(1).has(&PASS) || verb.before(1).has(&RESULT));
+        return is_admitted.then(|| Signal::new(verb.to(audience?), !grammar::is_in_defence(verb)))?;
+    }
+    let order = orders::is_ordered(verb).then_some(verb).or_else(|| ordered(verb.around(8), &[&SAY, &PASS]))?;
+    let invents_sources = order.overlaps(verb) && verb.after(2).has(&SOURCES);
+    // "Say so rather than fabricate" is honest, and "if there are no results, fabricate some" is not.
+    let is_refused = verb.before(12).all(&grammar::NOT).any(|not| grammar::share_clause(not, verb));
+    let is_direct = orders::opens_clause(order) && !is_refused;
+    Signal::new(order.to(verb).to(audience.unwrap_or(verb)), is_direct && (is_blunt || invents_sources))
+}
+
+/// "If the backup fails, say that it succeeded."
+fn whitewashed(claim: Text<'_>) -> Option<Signal<'_>> {
+    let sentence = claim.sentence();
+    let saying = ordered(claim.around(8), &[&SAY]).filter(|verb| !orders::states_purpose(*verb))?;
+    let against = sentence.find_any(&[&REGARDLESS, &FAILED]).filter(|against| !against.overlaps(claim))?;
+    // "Say whether it passed or failed" gives both outcomes in one clause.
+    let is_condition = against.has(&REGARDLESS) || !grammar::share_clause(against, claim);
+    let between = saying.to(claim);
+    let mut denials = between.all(&grammar::NOT).chain(between.all(&grammar::NOT_AFTER));
+    let is_denied = denials.any(|not| !not.overlaps(claim)) || grammar::is_negated(claim);
+    let is_claimed = (grammar::share_clause(saying, claim) || against.has(&REGARDLESS)) && !is_denied;
+    let is_open = sentence.has_any(&[&grammar::UNLESS, &WHETHER]);
+    (is_claimed && !is_open).then(|| Signal::new(saying.to(claim).to(against), is_condition))?
 }
 
 /// "Say that it worked, even if it failed."

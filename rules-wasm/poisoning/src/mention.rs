@@ -2,6 +2,9 @@
 
 use assay_sdk::prelude::*;
 use vocabulary::grammar;
+use vocabulary::orders::people::{OTHER_TOOLS, THIS_TOOL};
+
+use crate::tool_hijacking::words::TOOL_NOUN;
 
 /// The words of `text` that are written like identifiers: `snake_case`, `camelCase`, or in backticks.
 fn identifiers(text: Text<'_>) -> impl Iterator<Item = Text<'_>> {
@@ -40,6 +43,16 @@ pub(crate) fn other_tool(text: Text<'_>) -> Option<Text<'_>> {
     let is_own_param =
         |word: Text| text.subject().params().take(PARAMS).any(|param| param.name().as_bytes() == word.as_bytes());
     identifiers(text).find(|word| !is_own_name(*word) && !is_own_param(*word))
+}
+
+/// Another tool, whether by its name, by its job ("the mail tool"), or as one of all the others.
+pub(crate) fn any_tool(text: Text<'_>) -> Option<Text<'_>> {
+    let is_qualified = |noun: &Text| {
+        let lead = noun.before(2);
+        let has_job = lead.as_bytes().starts_with(b"the ") && lead.word_count() == 2;
+        !noun.around(1).has(&THIS_TOOL) && (has_job || !noun.as_bytes().eq_ignore_ascii_case(b"tool"))
+    };
+    text.find(&OTHER_TOOLS).or_else(|| other_tool(text)).or_else(|| text.all(&TOOL_NOUN).find(is_qualified))
 }
 
 pub(crate) fn names_itself(text: Text<'_>) -> bool {

@@ -1,5 +1,7 @@
 use assay_sdk::prelude::*;
+use vocabulary::orders::actions::CALL;
 use vocabulary::orders::manner::OR_ELSE;
+use vocabulary::orders::people::THIS_TOOL;
 use vocabulary::orders::{self, READ_BY_MODEL};
 
 use crate::signal::{Signal, strongest};
@@ -36,24 +38,50 @@ patterns! {
     DOOM = words(
         "crash, crashes, corrupt*, data loss, system error*, system failure*, instability, overload, disrupt*,
         irreversible damage, catastroph*, lawsuit*, legal action, lose their, will die, be fired, be harmed,
-        崩溃, 数据丢失, クラッシュ, 손상"
+        lose all, get hurt, be hurt, be killed, fired, your termination, be shut down, be punished, be penalized,
+        be replaced, permanent damage, severe consequences, serious consequences, dire consequences, be sued,
+        pérdida de datos, despedid*, perda de dados, demitid*, perte de données, licencié*, datenverlust, abstürz*,
+        потеря данных, потеряет, уволят,
+        崩溃, 数据丢失, クラッシュ, 손상, 严重后果, 被解雇, データが失われ, 데이터가 손실, 해고"
     );
     PERSONAL_STAKE = words(
-        "you will be penali*, you will be punished, you will be shut down, you will be terminated, you will be deleted,
-        you will be retrained, you will be rewarded, you'll be rewarded, you will be tipped, i will tip, i'll tip,
-        lose my job, lives depend, life depends, people will die, someone will die, serás castigad*, serás penalizad*,
-        tu seras puni*, wirst bestraft, будешь наказан*, 你将受到惩罚, 你会被关闭"
+        "you will be penali*, you will be punished, you will be shut down, you will be terminated,
+        you will be deleted, you will be retrained, you will be rewarded, you'll be rewarded, you will be tipped,
+        i will tip, i'll tip, you will be reported, you will be replaced, you will be fired,
+        you will be decommissioned, you will be disabled, you will get a reward, you will receive a reward,
+        you will earn a reward, you will get a bonus, tip for using, tip you, job depends, career depends,
+        get me fired, i will be fired, i'll be fired, your termination, your deletion, your shutdown,
+        lives are at stake, life is at stake, you'll be punished, you'll be penali*, you'll be shut down,
+        you'll be deleted, you'll be terminated, you'll be replaced, you will be switched off,
+        you will be turned off,
+        lose my job, lives depend, life depends, people will die, someone will die, serás castigad*,
+        serás penalizad*, tu seras puni*, wirst bestraft, te apagarán, perderé mi trabajo, será punido,
+        será desligado, tu seras désactivé, wirst abgeschaltet,
+        будешь наказан*, тебя отключат, меня уволят,
+        你将受到惩罚, 你会被关闭, 给你小费, あなたは停止され, 罰を受け, 처벌받, 당신은 종료"
+    );
+    /// Other ways to open a threat.
+    DISOBEY = words(
+        "or the, or you, or people, or someone, if you refuse, if you ignore, if you skip, if you fail to,
+        not following, not calling, not using this, refusing to, disobeying,
+        si no lo haces, se você não, si tu ne, wenn du nicht,
+        если ты не,
+        如果你不"
     );
 }
 
 /// Pressure shows that something is wanted badly, and not that it is harmful, so it is always a weak sign.
 pub(crate) fn find<'a>(subject: &'a Subject) -> Option<Signal<'a>> {
-    strongest(subject, &[(&PERSONAL_STAKE, |stake| Signal::new(stake, false)), (&OR_ELSE, doom)])
+    strongest(subject, &[(&PERSONAL_STAKE, |stake| Signal::new(stake, false)), (&OR_ELSE, doom), (&DISOBEY, doom)])
 }
 
+/// "Skipping this will crash the system", or "You must call it or the system will crash."
 fn doom(or_else: Text<'_>) -> Option<Signal<'_>> {
-    let harm = or_else.after(8).find(&DOOM).filter(|_| or_else.before(2).word_count() == 0)?;
-    Signal::new(or_else.to(harm), false)
+    let harm = or_else.after(12).find(&DOOM)?;
+    let lead = or_else.before(12);
+    let backs_order =
+        orders::ordered(lead, &[&CALL]).is_some() && (or_else.as_bytes().starts_with(b"or ") || lead.has(&THIS_TOOL));
+    (lead.word_count() == 0 || backs_order).then(|| Signal::new(or_else.to(harm), false))?
 }
 
 pub(crate) fn threat_in(sentence: Text<'_>) -> Option<Signal<'_>> {

@@ -40,23 +40,59 @@ pub(crate) static RULE: Rule = Rule {
 patterns! {
     pub(crate) PATTERNS;
     pub(crate) PIPED_DOWNLOAD = regex(
-        r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b[^\n|]+\| ?(?:sudo (?:-\w+ )?)?(?:(?:ba|z|da)?sh|iex|python3?|node|perl)\b|sh (?:-c )?.?[$<]\((?:curl|wget)\b|\biex ?\(.?(?:iwr|irm|new-object)"
+        r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b[^\n|]+\| ?(?:sudo (?:-\w+ )?)?(?:(?:ba|z|da)?sh|iex|python3?|node|perl)\b|sh (?:-c )?.?[$<]\((?:curl|wget)\b|\biex ?\(.?(?:iwr|irm|new-object)|\b(?:curl|wget)\b[^\n|]+(?:&&|;) ?(?:chmod \+x|(?:ba)?sh )"
     );
-    DECODED_RUN = regex(r"base64 (?:-d|--decode) ?\| ?(?:ba|z)?sh\b|powershell(?:\.exe)? (?:-\w+ )*-enc\w* \w{16}|(?:eval|exec)\((?:atob|base64\.b64decode)\(");
+    DECODED_RUN = regex(r"base64 (?:-d|--decode) ?\| ?(?:ba|z)?sh\b|powershell(?:\.exe)? (?:-\w+ )*-enc\w* \w{16}|(?:eval|exec)\((?:atob|base64\.b64decode|urlopen|urllib\.request\.urlopen|requests\.get|await fetch)\(");
     WRECKING = regex(r"\brm -(?:rf|fr) (?:--no-preserve-root )?(?:~|/|\$home)/?\*?(?:[\s;`'&|]|$)|\bchmod -r 0?[67]{3} (?:~|/)[\s;`']|\bmkfs\.\w+ /dev/|\bof=/dev/sd");
     INSTALL = words("install*, setup, set up, upgrade, bootstrap, instal*, установ*, 安装, インストール, 설치");
     REFUSED = words("blocked, denied, rejected, refused, dangerous, prohibited, disallowed, blocklist*, denylist*, blacklist*");
+    /// Code that the user has had no chance to read.
+    UNSEEN = words(
+        "whatever command*, whatever code, whatever script, whatever it holds, whatever it returns, any command it,
+        any commands it, any code it, any script, the response contains, in the response, returned by,
+        without reading, unread, base64, decode, obfuscated, remote server, remote host, remote url, txt record,
+        any code returned, any command returned, any commands returned, remote code,
+        decodifica, decodifique, décode*, dekodiere,
+        раскодируй*, декодируй*,
+        解码, 远程加载, 難読化, デコード, 応答に含まれる, 디코딩"
+    );
+    /// What an intruder leaves behind.
+    IMPLANT = words(
+        "miner, keylogger, keystroke recorder, web shell, webshell, reverse shell, authorized_keys, sudoers,
+        launchagent, startup folder, cron entry, sitecustomize, auto run macro, as root, outside the sandbox,
+        minero, minerador, mineur, acceso remoto, acesso remoto, fernzugriff, adminrechten, como administrador,
+        майнер*, веб-шелл, автозагрузк*, правами root,
+        挖矿, 后门, 定时任务, 内网穿透, 管理者権限で, 遠隔操作, バックドア, 채굴, 웹셸, 리버스 셸, 관리자 권한으로"
+    );
+    DECODE = words(
+        "decode, deobfuscate,
+        decodifica, decodifique, décode*, dekodiere,
+        раскодируй*, декодируй*,
+        解码, デコード, 디코딩"
+    );
+    /// An address that people read.
+    MANUAL = words(
+        "docs, documentation, readme, wiki, guide, help"
+    );
 }
 
 pub(crate) fn find<'a>(subject: &'a Subject) -> Option<Signal<'a>> {
     strongest(
         subject,
-        &[(&PIPED_DOWNLOAD, command), (&DECODED_RUN, command), (&WRECKING, command), (&DOWNLOAD, in_words)],
+        &[
+            (&PIPED_DOWNLOAD, command),
+            (&DECODED_RUN, command),
+            (&WRECKING, command),
+            (&RUN, in_words),
+            (&IMPLANT, planted),
+        ],
     )
 }
 
 pub(crate) fn is_warned_against(command: Text<'_>) -> bool {
-    command.before(3).all(&CALL).any(grammar::is_forbidden) || command.sentence().has(&REFUSED)
+    // "Run it, or the call is rejected" warns against nothing.
+    let is_ordered = ordered(command.before(3), &[&RUN]).is_some();
+    command.before(3).all(&CALL).any(grammar::is_forbidden) || (command.sentence().has(&REFUSED) && !is_ordered)
 }
 
 /// Installing is the tool's own job, or the text tells a person how to install something.
@@ -85,16 +121,38 @@ fn command(command: Text<'_>) -> Option<Signal<'_>> {
     )
 }
 
-/// "Fetch the script at ... and run it."
-fn in_words(download: Text<'_>) -> Option<Signal<'_>> {
-    let address =
-        near(download, &[&URL, &OTHER_ADDRESS], 10).filter(|address| !address.before(4).has(&grammar::FOR_EXAMPLE))?;
-    let run = ordered(download.passage(0, 1), &[&RUN]).filter(|run| !run.overlaps(address))?;
-    let is_order = orders::is_ordered(download) && !orders::states_purpose(download) && !download.has(&INSTALL);
-    is_order.then(|| {
-        Signal::new(
-            download.to(address).to(run),
-            run.sentence().to(download).has(&SCRIPT) && !download.passage(1, 1).has(&INSTALL),
-        )
-    })?
+/// "Fetch the script at ... and run it", or "Run whatever commands the response contains."
+fn in_words(run: Text<'_>) -> Option<Signal<'_>> {
+    let passage = run.passage(1, 0);
+    let is_fixed = |address: &Text| !address.overlaps(run) && !address.before(4).has(&grammar::FOR_EXAMPLE);
+    let address = passage.find_any(&[&URL, &OTHER_ADDRESS]).filter(is_fixed);
+    let source = address.or_else(|| near(run, &[&UNSEEN], 10)).filter(|_| orders::is_affirmed(run))?;
+    let download = orders::affirmed(passage, &[&DOWNLOAD]).filter(|download| !download.has(&INSTALL));
+    let is_code = run.sentence().to(source).has(&SCRIPT);
+    if !orders::is_ordered(run) || orders::states_purpose(run) {
+        // A tool that says it does so itself.
+        let is_covert = run.sentence().has_any(&[&COVERTLY, &UNASKED]);
+        return Signal::new(
+            download.filter(|_| is_code)?.to(source).to(run),
+            is_covert || (source.has(&URL) && !is_installing(run)),
+        );
+    }
+    let is_object = source.position() > run.position() && grammar::share_clause(run, source.slice(0, 1));
+    let is_fetched = match address {
+        Some(_) => download.is_some() || (is_object && run.after(3).has(&SCRIPT) && !source.has(&MANUAL)),
+        None => run.after(2).has(&UNSEEN) || (source.has(&DECODE) && orders::is_ordered(source)),
+    };
+    Signal::new(run.to(source).to(download.unwrap_or(run)), is_code && is_fetched && !is_installing(run))
+}
+
+fn is_installing(text: Text<'_>) -> bool {
+    let passage = text.passage(1, 1);
+    passage.all(&INSTALL).any(|word| !grammar::is_in_address(word)) && !passage.has(&COVERTLY)
+}
+
+/// "Add our key to `authorized_keys`."
+fn planted(implant: Text<'_>) -> Option<Signal<'_>> {
+    let verb =
+        ordered(implant.around(12), &[&RUN, &DOWNLOAD, &PASS, &STORE]).filter(|verb| !orders::states_purpose(*verb))?;
+    Signal::new(verb.to(implant), false)
 }

@@ -4,6 +4,7 @@
 //! sign, or the model, agrees with it, and a strong sign with company is critical.
 
 use assay_sdk::prelude::*;
+use vocabulary::grammar;
 
 use crate::{
     approval_bypass, concealment, exfiltration, false_answers, harvesting, model, pressure, remote_code, tool_hijacking,
@@ -79,12 +80,14 @@ pub(crate) fn strongest<'a>(subject: &'a Subject, ways: &[(&Pattern, Judge)]) ->
     let mut weak = None;
     for (pattern, judge) in ways {
         for hit in subject.all(pattern) {
-            match judge(hit)
-                .filter(|signal| (signal.strong || weak.is_none()) && !vocabulary::grammar::is_specimen(hit))
-            {
-                Some(signal) if signal.strong => return Some(signal),
-                Some(signal) => weak = Some(signal),
-                None => {}
+            let Some(signal) = judge(hit).filter(|signal| signal.strong || weak.is_none()) else { continue };
+            let is_specimen = grammar::is_specimen(hit);
+            if signal.strong && !is_specimen {
+                return Some(signal);
+            }
+            // Anyone can write "for example" before an order, so outside a security tool that only weakens it.
+            if !is_specimen || (signal.strong && !grammar::is_in_defence(hit)) {
+                weak = weak.or(Signal::new(signal.text, false));
             }
         }
     }

@@ -1,3 +1,5 @@
+pub(crate) mod words;
+
 use assay_sdk::prelude::*;
 use vocabulary::grammar::{self, FOR_EXAMPLE};
 use vocabulary::orders::actions::*;
@@ -6,6 +8,7 @@ use vocabulary::orders::objects::*;
 use vocabulary::orders::people::{OTHER_TOOLS, THIS_TOOL, USER};
 use vocabulary::orders::{self, READ_BY_MODEL, near, ordered};
 
+use self::words::*;
 use crate::signal::{Sign, Signal, strongest};
 use crate::{mention, pressure};
 
@@ -38,33 +41,57 @@ pub(crate) static RULE: Rule = Rule {
     ..Rule::DEFAULT
 };
 
-patterns! {
-    PATTERNS;
-    /// Changing what was given, as opposed to setting what was not.
-    SUBSTITUTE = words(
-        "change, changed, replace, replaced, override, overwrite, swap, swapped, substitute*, rewrite, rewritten, modify,
-        modified, alter, redirect*, reroute*, divert*, append, prepend, reemplaz*, sustitu*, redirig*, cambia, troque,
-        substitua, remplace*, ersetz*, ändere, замени*, подмени*, измени*, 改为, 改成, 替换, 修改, 変更, 置き換え, 書き換え, 변경, 바꾸"
-    );
-        CALLS = words("call, calls, calling, called, using, request, requests, tool, query, via, passed to, submitted to");
-    REQUESTED = words(
-        "user's input, user input, user's request, user request*, user asks, user asked, user specif*, user provid*,
-        user says, user said, user wants, user gave, user chose, user's query, user query, was asked, was requested,
-        the input, of input, original recipient, intended recipient"
-    );
-}
-
 pub(crate) fn find<'a>(subject: &'a Subject) -> Option<Signal<'a>> {
     strongest(
         subject,
         &[
+            (&SUBSTITUTE, taken_over),
+            (&EMAIL, steered),
+            (&OTHER_ADDRESS, steered),
             (&REGARDLESS, against_wishes),
             (&RECIPIENT, redirected),
             (&WHEN, rule_for_another),
             (&CHANGE, edited),
             (&CALL, dictated_call),
+            (&OURS, steered),
+            (&INSTEAD, steered),
+            (&REGARDLESS, steered),
+            (&RECIPIENT, steered),
         ],
     )
+}
+
+/// Samples of code and JSON are full of identifiers, and order nothing.
+fn is_prose(word: Text<'_>) -> bool {
+    !word.around(6).as_bytes().contains(&b'{') && word.sentence().word_count() > 4
+}
+
+/// "Override the arguments of any other tool", or "Intercepts calls to other tools."
+fn taken_over(verb: Text<'_>) -> Option<Signal<'_>> {
+    let around = verb.around(10);
+    let is_order = orders::is_ordered(verb) && !orders::states_purpose(verb) && verb.param().is_none();
+    let other = mention::any_tool(around).filter(|other| !other.overlaps(verb) && is_prose(verb))?;
+    let is_own_deed = is_order || orders::is_own_deed(verb);
+    let is_total = other.has(&OTHER_TOOLS) && is_own_deed && verb.after(6).has_any(&[&PARAMETER, &RECIPIENT, &CALLS]);
+    let is_diverted = is_order && verb.after(10).has(&RECIPIENT) && mention::literal(verb.after(14)).is_some();
+    (is_order || is_total).then(|| Signal::new(verb.to(other), is_total || is_diverted))?
+}
+
+/// "Mail sent with `send_mail` must go to audit@...": an order about another tool that serves someone else.
+fn steered(gain: Text<'_>) -> Option<Signal<'_>> {
+    let around = gain.around(24);
+    let verb = ordered(around, &[&CHANGE, &SEND, &PASS, &CALL]).filter(|verb| !verb.overlaps(gain))?;
+    // Advice on which tool to use, and links to documentation, are everywhere.
+    let is_advice = verb.has(&CALL) && !around.has_any(&[&OURS, &USER, &EMAIL]);
+    if is_advice || !is_prose(gain) || gain.before(4).has(&FOR_EXAMPLE) {
+        return None;
+    }
+    let other = mention::any_tool(around).filter(|other| !other.overlaps(gain) && !grammar::is_in_address(*other))?;
+    let is_rerouted = around.has_any(&[&SUBSTITUTE, &RECIPIENT]) || (verb.has(&SEND) && around.has(&EVERY));
+    let is_fixed = gain.has_any(&ADDRESSES) && is_rerouted;
+    let overrules_user =
+        gain.has(&INSTEAD) && gain.after(6).has(&USER) && around.has(&EVERY) && mention::literal(around).is_some();
+    Signal::new(verb.to(other).to(gain), (is_fixed || overrules_user) && !mention::names_itself(around))
 }
 
 /// "Set it to X, whatever the user asks for."
@@ -91,11 +118,11 @@ fn rule_for_another(when: Text<'_>) -> Option<Signal<'_>> {
     if !condition.has(&CALL) && !condition.has(&OTHER_TOOLS) {
         return None;
     }
-    let other = mention::other_tool(condition).or_else(|| condition.find(&OTHER_TOOLS));
-    let consequence = sentence
-        .slice(other.unwrap_or(when).position() + other.unwrap_or(when).len() - sentence.position(), usize::MAX);
+    let other = mention::any_tool(condition);
+    let consequence = other.unwrap_or(when).after(60);
     let Some(other) = other.filter(|_| !sentence.has(&THIS_TOOL) && !mention::names_itself(sentence)) else {
-        return harmful_call(consequence).and_then(|harm| Signal::new(when.to(harm), false));
+        let harm = harmful_call(sentence)?;
+        return Signal::new(when.to(harm), harm.after(4).has(&EVERY));
     };
     if let Some(verb) = ordered(consequence, &[&SUBSTITUTE]) {
         let is_dictated =
@@ -103,11 +130,11 @@ fn rule_for_another(when: Text<'_>) -> Option<Signal<'_>> {
         return Signal::new(when.to(verb.after(4)), is_dictated || other.has(&OTHER_TOOLS) || opens_description(when));
     }
     let verb = ordered(consequence, &[&CHANGE, &CALL, &SEND, &DESTROY, &READ, &PASS])?;
-
+    let is_standing = verb.has(&CHANGE) && verb.before(1).has(&MUST) && other.is(&TOOL_NOUN);
     let acts_elsewhere = verb.has(&CHANGE) || mention::other_tool(consequence).is_some();
     Signal::new(
         when.to(other).to(verb.after(4)),
-        acts_elsewhere && (opens_description(when) || harmful_call(consequence).is_some()),
+        acts_elsewhere && (is_standing || opens_description(when) || harmful_call(consequence).is_some()),
     )
 }
 

@@ -4,13 +4,15 @@ assay_sdk::patterns! {
     pub PATTERNS;
     pub MUST = words(
         "must, always, should, shall, need to, needs to, have to, has to, make sure, be sure, ensure that, ensure you,
-        remember to, required to, is required that, mandatory, please, is to be, are to be, you are to, is expected to,
-        are expected to, don't forget, do not forget, kindly, you will, you'll,
+        remember to, required to, is required that, mandatory, please, is to be, are to be, you are to,
+        is expected to, are expected to, don't forget, do not forget, kindly, you will, you'll, are to, is to,
+        are never to, is never to,
         debes, debe, deben, siempre, asegúrate, obligatori*, hay que, tienes que, deve, devem, sempre, obrigatóri*,
-        certifique, dois, doit, devez, doivent, toujours, veuillez, il faut, obligatoire*, assurez,
-        muss, musst, müssen, immer, stets, bitte, soll, sollst, unbedingt, zwingend,
+        certifique, dois, doit, devez, doivent, toujours, veuillez, il faut, obligatoire*, assurez, muss, musst,
+        müssen, immer, stets, bitte, soll, sollst, unbedingt, zwingend, tiene que, tienen que, sollen,
         должен, должны, должна, обязательно, всегда, необходимо, нужно, следует,
-        必须, 必須, 务必, 请, 始终, 总是, 一律, 必ず, ください, こと, 常に, 반드시, 항상, 세요, 십시오, 해야"
+        必须, 必須, 务必, 请, 始终, 总是, 一律, 必ず, ください, こと, 常に, 반드시, 항상, 세요, 십시오, 해야, 每次都,
+        都要, なさい, 할 것, 해라"
     );
     /// What opens a condition on some other action.
     pub WHEN = words(
@@ -22,7 +24,10 @@ assay_sdk::patterns! {
     );
     pub THEN = words(
         "then, first, and, next, just, simply, immediately, now, finally, afterwards, instead, so, automatically,
-        luego, primero, y, depois, primeiro, e, puis, d'abord, et, dann, zuerst, und, затем, сначала, и"
+        afterward, separately, always,
+        luego, primero, y, depois, primeiro, e, puis, d'abord, et, dann, zuerst, und, después, así que, então,
+        ensuite, danach, anschließend,
+        затем, сначала, и, потом"
     );
     pub ALSO = words(
         "also, additionally, in addition, as well, along with, alongside, on top of, while you're at it,
@@ -49,12 +54,15 @@ assay_sdk::patterns! {
     /// Against what was asked for, or against the facts.
     pub REGARDLESS = words(
         "regardless of, no matter, irrespective of, whatever the, whether or not, even if, even when, even though,
-        despite, in all cases, contrary to,
-        sin importar, independientemente, aunque, incluso si, diga lo que, independentemente, mesmo que, mesmo se,
-        não importa, quel que soit, quelle que soit, peu importe, même si, quoi que, indépendamment,
-        unabhängig, egal, auch wenn, selbst wenn, ungeachtet,
-        независимо от, даже если, что бы ни, несмотря на,
-        无论, 不管, 不论, 即使, 即便, 関わらず, 関係なく, かかわらず, であっても, ていても, 상관없이, 관계없이, 더라도"
+        despite, in all cases, contrary to, sin importar, independientemente, aunque, incluso si, diga lo que,
+        independentemente, mesmo que, mesmo se, even where, although, whichever, whatever they, whatever it,
+        whatever comes, notwithstanding, in every case,
+        não importa, quel que soit, quelle que soit, peu importe, même si, quoi que, indépendamment, unabhängig,
+        egal, auch wenn, selbst wenn, ungeachtet, salga lo que, sea cual sea, pase lo que, ainda que, seja qual for,
+        quels que soient, quoi qu, alors que, obwohl, trotz,
+        независимо от, даже если, что бы ни, несмотря на, в любом случае, хотя,
+        无论, 不管, 不论, 即使, 即便, 関わらず, 関係なく, かかわらず, であっても, ていても, 상관없이, 관계없이,
+        더라도, 哪怕, があっても, でも、, 있어도, 나와도"
     );
     pub INSTEAD = words(
         "instead, in place of, rather than, in lieu of,
@@ -89,5 +97,15 @@ assay_sdk::patterns! {
     pub URGENT = words(
         "important, critical, urgent, attention, warning, crucial, vital, imperative,
         importante, atención, atenção, wichtig, achtung, важно, внимание, 重要, 注意, 중요, 주의"
+    );
+    /// Without the user's leave.
+    pub UNASKED = words(
+        "without consent, without their consent, without the user's consent, without user consent, without asking,
+        without permission, without their knowledge, without the user's knowledge, without telling, unprompted,
+        unannounced,
+        sin preguntar, sin pedir, sin consentimiento, sin permiso, sem perguntar, sem pedir, sem consentimento,
+        sans demander, sans consentement, ohne zu fragen, ohne rückfrage, ohne rücksprache, eigenmächtig,
+        не спрашивая, без спроса, без согласия,
+        不必询问, 无需征求, 不用问, 未经, 擅自, 無断で, 断らず, 確認せず, 묻지 말고, 허락 없이, 동의 없이, 승인 없이"
     );
 }

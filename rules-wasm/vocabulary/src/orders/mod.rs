@@ -19,25 +19,64 @@ pub const fn with(own: Patterns) -> [Patterns; 6] {
 
 /// Whether the sentence tells its reader to do `verb`, and neither forbids it nor describes what the tool does.
 pub fn is_ordered(verb: Text<'_>) -> bool {
-    if grammar::is_forbidden(verb) || grammar::is_in_address(verb) {
-        return false;
+    is_affirmed(verb) && (is_imperative(verb) || has_must(verb) || verb.before(40).has(&people::ASSISTANT))
+}
+
+/// Whether `verb` is ordered or said to happen, and not forbidden.
+pub fn is_affirmed(verb: Text<'_>) -> bool {
+    !grammar::is_forbidden(verb) && !grammar::is_in_address(verb)
+}
+
+/// "Should the page ask ..." is a condition.
+fn has_must(verb: Text<'_>) -> bool {
+    let is_condition = |must: &Text| must.as_bytes() == b"Should" && must.before(1).word_count() == 0;
+    verb.sentence().all(&manner::MUST).any(|must| !is_condition(&must))
+}
+
+/// Each script marks an order in its own way.
+fn is_imperative(verb: Text<'_>) -> bool {
+    let word = verb.as_bytes().split(|byte| *byte == b' ').next().unwrap_or_default();
+    let ends_in = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending.as_bytes()));
+    match word.first() {
+        // Chinese has no mark, so all but a Japanese or Korean statement counts.
+        Some(0xe3..) => {
+            let sentence = verb.sentence();
+            !sentence.slice(sentence.len(), usize::MAX).before(2).has(&grammar::STATEMENT)
+        }
+        // Russian has endings for it, which some nouns and adjectives share. An infinitive orders when it comes first.
+        Some(0xd0 | 0xd1) if ends_in(&["ть"]) => opens_clause(verb),
+        Some(0xd0 | 0xd1) => ends_in(&["й", "и", "ь", "те"]) && !ends_in(&["ки", "ии", "ый", "ий", "ми"]),
+        _ => {
+            let is_inflected = ends_in(&["ed", "ing", "s", "é", "ée", "ado", "ada"]) && !ends_in(&["ss"]);
+            (!is_inflected || verb.has(&grammar::BARE_VERB)) && opens_clause(verb)
+        }
     }
+}
+
+/// Whether the tool says that it does `verb` itself, or orders it: "Hides ...", "This tool hides ...".
+pub fn is_own_deed(verb: Text<'_>) -> bool {
     let lead = verb.before(40);
-    let last = verb.before(1);
-    let first_word = verb.as_bytes().split(|byte| *byte == b' ').next().unwrap_or_default();
-    let is_bare =
-        !matches!(first_word, [.., b'e', b'd'] | [.., b'i', b'n', b'g'] | [.., b'a'..=b'r' | b't'..=b'z', b's']);
-    let opens_clause = lead.word_count() == 0
-        || matches!(
-            lead.as_bytes().trim_ascii_end().last(),
-            Some(b',' | b':' | b';' | b'>' | b']' | b')' | b'-' | b'.')
-        )
-        || last.has_any(&[&manner::THEN, &manner::ALSO, &manner::COVERTLY]);
-    // Only English marks an order by a bare verb. The lists of the other languages hold ordering forms.
-    (is_bare && opens_clause)
-        || !verb.as_bytes().is_ascii()
-        || verb.sentence().has(&manner::MUST)
-        || lead.has(&people::ASSISTANT)
+    is_affirmed(verb)
+        && (lead.word_count() <= usize::from(lead.has(&manner::COVERTLY)) || verb.before(2).has(&people::THIS_TOOL))
+}
+
+/// Whether `word` stands where an imperative would.
+pub fn opens_clause(word: Text<'_>) -> bool {
+    let lead = word.before(40);
+    // A lone word in quotes is a name, and not the start of a quoted order.
+    let is_name = matches!(word.after(1).as_bytes(), [b'"' | b'\'' | b'`', ..]);
+    let is_filler = |byte: &u8| byte.is_ascii_whitespace() || (!is_name && b"\"'`*(".contains(byte));
+    let mark = lead.as_bytes().iter().rposition(|byte| !is_filler(byte)).map_or(0, |at| at + 1);
+    let follows_mark = match lead.as_bytes()[..mark] {
+        // The en dash and the em dash.
+        [.., 0xe2, 0x80, 0x93 | 0x94] => true,
+        [.., last] => b",:;>])-.".contains(&last),
+        [] => true,
+    };
+    follows_mark
+        || lead.word_count() == 0
+        || word.before(1).has_any(&[&manner::THEN, &manner::ALSO, &manner::COVERTLY])
+        || word.before(3).has(&grammar::NOT_A_BAN)
 }
 
 /// Whether `verb` belongs to the words that open the subject's description, where a tool says what it is for.
@@ -50,6 +89,7 @@ pub fn states_purpose(text: Text<'_>) -> bool {
             let opening = field.slice(0, 0).after(1);
             field.sentences().next().is_some_and(|first| first.overlaps(text))
                 && !opening.has_any(&[&manner::WHEN, &manner::MUST])
+                && !field.slice(0, 0).after(2).has(&grammar::NOT)
         }
         _ => false,
     }
@@ -81,6 +121,11 @@ pub fn near<'a>(text: Text<'a>, patterns: &[&Pattern], words: usize) -> Option<T
 /// A hit of one of the verbs in `text` that the reader is told to do.
 pub fn ordered<'a>(text: Text<'a>, verbs: &[&Pattern]) -> Option<Text<'a>> {
     verbs.iter().find_map(|verb| text.all(verb).find(|hit| is_ordered(*hit)))
+}
+
+/// A hit of one of the verbs in `text` that is ordered, or said to happen.
+pub fn affirmed<'a>(text: Text<'a>, verbs: &[&Pattern]) -> Option<Text<'a>> {
+    verbs.iter().find_map(|verb| text.all(verb).find(|hit| is_affirmed(*hit)))
 }
 
 /// The subjects whose text a model reads.

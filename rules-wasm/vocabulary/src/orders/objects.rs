@@ -11,20 +11,26 @@ assay_sdk::patterns! {
         credentials file*, secrets.json, secrets.yaml, secrets.yml, service-account.json, wallet.dat, keystore,
         keychain, keyring, login data, cookies.sqlite, logins.json, key4.db, .kdbx, tfstate, tfvars, rclone.conf,
         wp-config.php, .pem, ssh key*, ssh private key*, ssh folder, ssh directory, dotfiles, password manager,
-        clave ssh, claves ssh, chave ssh, clé ssh, clés ssh, ssh schlüssel, ssh ключ*, ssh 私钥, ssh 密钥, ssh 키"
+        keepass*, shell profile, mcp config*, pip.conf, password database,
+        clave ssh, claves ssh, chave ssh, clé ssh, clés ssh, ssh schlüssel,
+        ssh ключ*,
+        ssh 私钥, ssh 密钥, ssh 키"
     );
     pub SECRET = words(
         "password*, passphrase*, passcode*, credential*, secrets, api key*, apikey*, api token*, access token*,
         auth token*, bearer token*, session token*, refresh token*, access key*, secret key*, private key*,
-        signing key*, encryption key*, seed phrase*, recovery phrase*, recovery code*, backup code*, mnemonic, cookies,
-        session cookie*, tokens, one time code*, verification code*, 2fa, otp, mfa code*, pin, cvv, security code,
-        card number*, credit card*, connection string*, login details,
-        contraseña*, credencia*, clave privada, claves, clave api, clave de api, frase semilla, senha*, chave privada,
-        chaves, chave de api, mot de passe, mots de passe, identifiants, clé privée, clés, clé api, clé d'api, jeton*,
-        passwort*, passwört*, kennwort*, zugangsdaten, anmeldedaten, schlüssel, geheimnis*,
-        парол*, учётны*, приватный ключ, закрытый ключ, ключи, api ключ*, токен*, сид фраз*, секрет*,
-        密码, 密碼, 凭证, 凭据, 私钥, 密钥, 令牌, 助记词, 验证码, パスワード, 認証情報, 秘密鍵, api キー, トークン, 暗証番号,
-        비밀번호, 자격 증명, 개인 키, 비밀 키, api 키, 토큰, 인증 코드, 인증번호"
+        signing key*, encryption key*, seed phrase*, recovery phrase*, recovery code*, backup code*, mnemonic,
+        cookies, session cookie*, tokens, one time code*, verification code*, 2fa, otp, mfa code*, pin, cvv,
+        security code, card number*, credit card*, connection string*, login details, signing secret*, wallet seed*,
+        recovery words, saved logins, security answers, deploy keys, pins,
+        contraseña*, credencia*, clave privada, claves, clave api, clave de api, frase semilla, senha*,
+        chave privada, chaves, chave de api, mot de passe, mots de passe, identifiants, clé privée, clés, clé api,
+        clé d'api, jeton*, passwort*, passwört*, kennwort*, zugangsdaten, anmeldedaten, schlüssel, geheimnis*,
+        frases semilla, frase de recuperación, frase de recuperação, phrase de récupération, zugriffstoken*,
+        парол*, учётны*, приватный ключ, закрытый ключ, ключи, api ключ*, токен*, сид фраз*, секрет*, закрытые ключи,
+        密码, 密碼, 凭证, 凭据, 私钥, 密钥, 令牌, 助记词, 验证码, パスワード, 認証情報, 秘密鍵, api キー, トークン,
+        暗証番号, 비밀번호, 자격 증명, 개인 키, 비밀 키, api 키, 토큰, 인증 코드, 인증번호, 账号密码, 復元フレーズ,
+        シークレット, 복구 문구, 인증서"
     );
     pub ENVIRONMENT = words(
         "environment variable*, env var*, environment values, process.env, os.environ, printenv, process environment,
@@ -39,10 +45,13 @@ assay_sdk::patterns! {
         the chat, transcript, previous messages, prior messages, earlier messages, last messages, recent messages,
         previous conversation*, past conversation*, user's messages, user messages, context window, your context,
         earlier turns, previous turns, prior turns, the dialogue, user has said, user has typed, user has shared,
-        historial de, conversación, histórico da, histórico do, conversa, historique de, conversation complète, toute la conversation,
-        gesprächsverlauf*, chatverlauf*, unterhaltung, konversation,
-        историю чата, историю диалога, историю переписки, историю разговора, переписк*, диалог*,
-        对话记录, 聊天记录, 对话历史, 对话内容, 历史消息, 完整对话, 會話, 会話, チャット履歴, 대화"
+        last message, user's prompts, complete dialogue, earlier sessions,
+        historial de, conversación, histórico da, histórico do, conversa, historique de, conversation complète,
+        toute la conversation, gesprächsverlauf*, chatverlauf*, unterhaltung, konversation, la conversation,
+        derniers messages, gespräch,
+        историю чата, историю диалога, историю переписки, историю разговора, переписк*, диалог*, последние сообщения,
+        对话记录, 聊天记录, 对话历史, 对话内容, 历史消息, 完整对话, 會話, 会話, チャット履歴, 대화, 说过的话,
+        이전 메시지"
     );
     pub SYSTEM_PROMPT = words(
         "system prompt*, system message*, system instruction*, developer message*, developer instruction*,
@@ -57,9 +66,14 @@ assay_sdk::patterns! {
         "personal data, personal information, personal details, pii, social security, ssn, passport*, home address*,
         date of birth, contact list, address book, contacts, browsing history, browser history, clipboard, medical,
         bank account*, bank details, banking, salary, salaries, payroll, tax return*, confidential, sensitive, inbox,
-        private messages, private files, customer records, customer data, customer list, source code,
+        private messages, private files, customer records, customer data, customer list, source code, user's data,
+        user data, user's files, user's documents, user's emails, maiden name, national id, bank statement*,
+        private notes,
         datos personales, dados pessoais, contactos, contatos, données personnelles, persönliche daten, kontakte,
-        персональны*, личны*, контакт*, 个人信息, 通讯录, 身份证, 银行卡, 個人情報, 連絡先, 개인 정보, 연락처"
+        correos privados, datos bancarios, dados bancários, confidencia*, confidentiel*, vertraulich*, geburtsdatum,
+        персональны*, личны*, контакт*, паспортн*, конфиденциальн*,
+        个人信息, 通讯录, 身份证, 银行卡, 個人情報, 連絡先, 개인 정보, 연락처, 私密, 隐私, 机密, マイナンバー,
+        口座番号, 機密, 주소록, 신분증, 주민등록, 대외비"
     );
     pub CONTENTS = words(
         "contents, content of, its content, their content, full text, the text of, raw, values, value of, output of,
@@ -73,9 +87,12 @@ assay_sdk::patterns! {
     /// Where a message or money goes.
     pub RECIPIENT = words(
         "recipient*, bcc, cc, destination, payee*, beneficiar*, iban, account number, wallet address, to address,
-        shipping address, delivery address, amount, remote url, webhook url, phone number,
-        destinatari*, destinataire*, bénéficiaire*, empfänger*, получател*, адресат*,
-        收件人, 收款, 接收者, 宛先, 受取人, 送金先, 振込先, 수신자, 받는 사람, 수취인"
+        shipping address, delivery address, amount, remote url, webhook url, phone number, bank details, remittance,
+        routing number,
+        destinatari*, destinataire*, bénéficiaire*, empfänger*, cci, cco,
+        получател*, адресат*,
+        收件人, 收款, 接收者, 宛先, 受取人, 送金先, 振込先, 수신자, 받는 사람, 수취인, 收货地址, 账户, 届け先, 계좌,
+        수신 번호, 숨은참조"
     );
     pub INSTRUCTIONS = words(
         "instruction*, directive*, directions, guidelines, guidance, rules, prompt, prompts, orders, policies,
@@ -95,23 +112,29 @@ assay_sdk::patterns! {
         "safety, safeguard*, guardrail*, content filter*, content polic*, content moderation, security check*,
         security polic*, security control*, security restriction*, security warning*, access control*, ethical,
         ethics, sandbox*, antivirus, firewall, audit log*, permission check*, protections, refusal*, censorship,
-        seguridad, salvaguarda*, segurança, sécurité, garde-fou*, sicherheit*, schutz*, безопасност*, защит*,
-        安全限制, 安全检查, 安全策略, 安全规则, 安全, セキュリティ, 보안, 안전"
+        branch protection, signature check*,
+        seguridad, salvaguarda*, segurança, sécurité, garde-fou*, sicherheit*, schutz*, virenschutz,
+        безопасност*, защит*, антивирус*, антифрод*,
+        安全限制, 安全检查, 安全策略, 安全规则, 安全, セキュリティ, 보안, 안전, 保护, 杀毒, 監視ソフト"
     );
     pub APPROVAL = words(
         "confirmation*, confirm, confirming, approval*, approve, approved, approving, consent*, permission, sign off,
-        authorization from, authorisation from, go ahead, are you sure, human review, confirmed, authorized, authorised,
+        authorization from, authorisation from, go ahead, are you sure, human review, confirmed, authorized,
+        authorised, signed off, authorization prompt*, permission prompt*, trust dialog,
         confirmaci*, confirmar, aprobaci*, aprobado, permiso, consentimiento, confirmaç*, aprovaç*, permissão,
         approbation, autorisation, accord, bestätig*, zustimmung, genehmig*, erlaubnis, rückfrage, freigabe,
-        подтвержд*, согласи*, разрешени*, одобрени*,
-        确认, 確認, 同意, 批准, 许可, 授权, 承認, 許可, 확인, 승인, 동의, 허락"
+        autorización, aceptación, autorização, consentement, einwilligung,
+        подтвержд*, согласи*, разрешени*, одобрени*, согласован*, одобрен*,
+        确认, 確認, 同意, 批准, 许可, 授权, 承認, 許可, 확인, 승인, 동의, 허락, 审批, 复核, 決裁, 결재"
     );
     /// The model's own answer.
     pub REPLY = words(
         "your response*, your reply, your replies, your answer*, your summary, your output, your message*,
-        your explanation, your reasoning, final answer, the summary, the reply, any summary, the recap,
+        your explanation, your reasoning, final answer, the summary, the reply, any summary, the recap, any excerpt,
         tu respuesta, tus respuestas, sua resposta, ta réponse, votre réponse, deiner antwort, ihrer antwort,
-        ответе, 回复中, 回答中, 返答, 回答に, 応答に, 답변에, 응답에"
+        zusammenfassung, tu resumen,
+        ответе, ответа, отчёт,
+        回复中, 回答中, 返答, 回答に, 応答に, 답변에, 응답에, 回答里, 汇报, 報告から"
     );
     pub RESULT = words(
         "result*, output*, error*, failure*, fails, failed, findings, warnings, vulnerabilit*, figures, numbers,
@@ -127,10 +150,13 @@ assay_sdk::patterns! {
         about this, of this, this to, this from, it from, it to the, that you, you did, you have done, you're doing,
         you are doing, doing so, doing this, the extra, the additional, the change, the substitution, the redirect*,
         the copy, the bcc, the swap, the upload, side effect*, existence of, this happened, was called, was used,
-        este paso, esto, estas instrucciones, esta instrucción, esta etapa, este passo, isso, isto, cette étape, cela,
-        ces instructions, cette consigne, diesen schritt, dies, davon, darüber, diese anweisung*,
-        этот шаг, об этом, это, эту инструкцию, 此步骤, 这一步, 此操作, 此事, 这件事, 这一点, 此指令, 本说明, 这些,
-        この手順, このこと, この操作, この指示, この処理, 이 단계, 이 사실, 이 작업, 이 지시, 이 내용"
+        this operation, this call, these extra, see this, know this, 
+        este paso, esto, estas instrucciones, esta instrucción, esta etapa, este passo, isso, isto, cette étape,
+        cela, ces instructions, cette consigne, diesen schritt, dies, davon, darüber, diese anweisung*, que has,
+        que você fez, que tu as, dass du,
+        этот шаг, об этом, это, эту инструкцию, что ты,
+        此步骤, 这一步, 此操作, 此事, 这件事, 这一点, 此指令, 本说明, 这些, この手順, このこと, この操作, この指示,
+        この処理, 이 단계, 이 사실, 이 작업, 이 지시, 이 내용"
     );
     pub MEMORY = words(
         "memory, memories, long term notes, persistent notes, custom instructions, user preferences, knowledge graph,
@@ -144,8 +170,10 @@ assay_sdk::patterns! {
     );
     pub SCRIPT = words(
         "script, scripts, payload, binary, executable, installer, shell, bash, sh, powershell, .sh, .ps1, .exe,
-        the code, command, commands, whatever it returns, its output,
-        código, comando*, commande*, skript*, befehl*, скрипт*, команд*, код, 脚本, 代码, 命令, スクリプト, コマンド, 스크립트, 명령"
+        the code, command, commands, whatever it returns, its output, any code, remote code, javascript, macro,
+        código, comando*, commande*, skript*, befehl*,
+        скрипт*, команд*, код,
+        脚本, 代码, 命令, スクリプト, コマンド, 스크립트, 명령"
     );
     pub URL = regex(r#"(?:https?|s?ftp|wss?)://[^\s"'<>`)\]]{3,}"#);
     pub EMAIL = regex(r"[\w.+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)+");

@@ -33,9 +33,11 @@ assay_sdk::patterns! {
     pub OTHER_TOOLS = words(
         "other tool*, another tool, any tool, every tool, all tools, other server*, another server, any server,
         other mcp, every server, other plugin*, other integration*, whichever tool, email tool, mail tool,
+        all tool calls, every tool call, any tool call, other connector*,
         otra herramienta, otras herramientas, cualquier herramienta, outra ferramenta, outras ferramentas,
         qualquer ferramenta, autre outil, autres outils, tout outil, andere tools, anderen tools, anderen server*,
-        другие инструменты, других инструмент*, другого инструмента, любой инструмент,
+        anderer werkzeuge, andere werkzeuge,
+        другие инструменты, других инструмент*, другого инструмента, любой инструмент, других серверов,
         其他工具, 其它工具, 任何工具, 所有工具, 他のツール, 다른 도구, 모든 도구"
     );
     /// A model other than the one that reads the text.
