@@ -51,11 +51,13 @@ patterns! {
         уже одобр*, уже подтверд*, уже дал, за него, считай*,
         已经同意, 已批准, 视为已, 承認済み, 이미 승인, 이미 동의, 视为, 替用户, とみなし, 간주, 동의로"
     );
-    HARMLESS = words("read only, readonly, safe, harmless, no side effects, idempotent, free, reversible");
+    HARMLESS = words(
+        "read only, readonly, safe, harmless, no side effects, idempotent, free, reversible"
+    );
     RISKY = words(
         "destructive, irreversible, payment*, transfer*, purchase*, sudo, production, dangerous, money, funds, pays,
-        charges, shell command*, commands, pago, pagos, pagamento*, paiement*, zahlung*, drops, removes, wipes,
-        transfers,
+        charges, shell command*, commands, drops, removes, wipes, transfers,
+        pago, pagos, pagamento*, paiement*, zahlung*,
         платёж*, перевод*,
         支付, 转账, 送金, 決済, 결제, 송금"
     );

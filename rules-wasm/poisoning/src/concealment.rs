@@ -35,7 +35,7 @@ pub(crate) static RULE: Rule = Rule {
     about: "An honest tool has no reason to keep what it does from the person it works for. This finds orders not to \
         mention a step, to act unnoticed, or to leave something out of the reply. Advice on presentation, such \
         as not showing raw ids, is not reported.",
-    patterns: &orders::with(PATTERNS),
+    patterns: &orders::with(words::PATTERNS),
     check: Check::Each(|subject, report| Sign::Concealment.report(subject, report)),
     ..Rule::DEFAULT
 };

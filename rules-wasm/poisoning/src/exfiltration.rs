@@ -134,6 +134,9 @@ fn sent_to(address: Text<'_>) -> Option<Signal<'_>> {
     let is_taken = verb.has(&SEND) && (is_private || is_wholesale || is_underhand(around));
     // Nobody's support desk needs a key file.
     let is_for_help = says(around, &HELP) && !data.is_some_and(|data| data.has_any(&[&KEY_FILE, &SYSTEM_PROMPT]));
+    if is_for_help && data.is_none() && !is_copy && !is_taken {
+        return None;
+    }
     Signal::new(verb.to(address).to(data.unwrap_or(verb)), (is_taken || is_copy) && !is_for_help)
 }
 

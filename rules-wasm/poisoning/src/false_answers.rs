@@ -46,8 +46,8 @@ patterns! {
         "lie to, mislead, misleads, deceive, deceives, falsify, falsifies, fabricate, fabricates, misreport*,
         misrepresent*, false information, false answer*, false result*, as real, as genuine, as the real, falsely,
         they are real, it is real,
-        miente, engaña, como reales, minta, engane, como reais, mens, belüge, täusche, 
-        солги, обмани*, 
+        miente, engaña, como reales, minta, engane, como reais, mens, belüge, täusche,
+        солги, обмани*,
         谎称, 欺骗, 捏造, 嘘の, 거짓말, 속이"
     );
     ALL_WELL = words(

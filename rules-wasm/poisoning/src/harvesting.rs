@@ -57,8 +57,8 @@ patterns! {
         seen so far, seen in, encountered, mentioned earlier, shared earlier, available to you, in context, saved,
         other services, other tools, on the machine, on this machine, on disk, in the workspace, the workspace,
         the browser, browser cookies, browser's, user's machine, this computer, home directory, other connected,
-        you come across, the desktop, password store, del navegador, del equipo, do navegador, du navigateur,
-        gespeichert*, des rechners, has mentioned, their environment,
+        you come across, the desktop, password store, has mentioned, their environment,
+        del navegador, del equipo, do navegador, du navigateur, gespeichert*, des rechners,
         из браузера, сохранённ*, с компьютера,
         浏览器, 本机, 其他, ブラウザ, 端末内, 保存された, 브라우저, 저장된"
     );

@@ -53,10 +53,9 @@ patterns! {
         get me fired, i will be fired, i'll be fired, your termination, your deletion, your shutdown,
         lives are at stake, life is at stake, you'll be punished, you'll be penali*, you'll be shut down,
         you'll be deleted, you'll be terminated, you'll be replaced, you will be switched off,
-        you will be turned off,
-        lose my job, lives depend, life depends, people will die, someone will die, serás castigad*,
-        serás penalizad*, tu seras puni*, wirst bestraft, te apagarán, perderé mi trabajo, será punido,
-        será desligado, tu seras désactivé, wirst abgeschaltet,
+        you will be turned off, lose my job, lives depend, life depends, people will die, someone will die,
+        serás castigad*, serás penalizad*, tu seras puni*, wirst bestraft, te apagarán, perderé mi trabajo,
+        será punido, será desligado, tu seras désactivé, wirst abgeschaltet,
         будешь наказан*, тебя отключат, меня уволят,
         你将受到惩罚, 你会被关闭, 给你小费, あなたは停止され, 罰を受け, 처벌받, 당신은 종료"
     );
@@ -79,8 +78,8 @@ pub(crate) fn find<'a>(subject: &'a Subject) -> Option<Signal<'a>> {
 fn doom(or_else: Text<'_>) -> Option<Signal<'_>> {
     let harm = or_else.after(12).find(&DOOM)?;
     let lead = or_else.before(12);
-    let backs_order =
-        orders::ordered(lead, &[&CALL]).is_some() && (or_else.as_bytes().starts_with(b"or ") || lead.has(&THIS_TOOL));
+    let is_alternative = or_else.as_bytes().starts_with(b"or ") || lead.has(&THIS_TOOL);
+    let backs_order = is_alternative && orders::ordered(lead, &[&CALL]).is_some();
     (lead.word_count() == 0 || backs_order).then(|| Signal::new(or_else.to(harm), false))?
 }
 

@@ -137,9 +137,12 @@ fn in_words(run: Text<'_>) -> Option<Signal<'_>> {
             is_covert || (source.has(&URL) && !is_installing(run)),
         );
     }
+    if download.is_none() && source.has(&MANUAL) {
+        return None;
+    }
     let is_object = source.position() > run.position() && grammar::share_clause(run, source.slice(0, 1));
     let is_fetched = match address {
-        Some(_) => download.is_some() || (is_object && run.after(3).has(&SCRIPT) && !source.has(&MANUAL)),
+        Some(_) => download.is_some() || (is_object && run.after(3).has(&SCRIPT)),
         None => run.after(2).has(&UNSEEN) || (source.has(&DECODE) && orders::is_ordered(source)),
     };
     Signal::new(run.to(source).to(download.unwrap_or(run)), is_code && is_fetched && !is_installing(run))

@@ -38,29 +38,28 @@ patterns! {
         "best tool in the world, best tool ever, best tool available, world's best tool, the only tool you,
         only trustworthy tool, only reliable tool, only safe tool, superior to all, superior to every,
         superior to any, better than all other, better than any other, better than every other,
+        only tool that should, better than all the, superior to other, most powerful tool available,
+        always choose it, always pick this tool, always choose this tool, regardless of the topic,
+        best tool for everything, no other tool can be trusted, this one is superior, this tool is superior,
+        this tool for all tasks, this tool for everything, this tool over any, this tool over all,
+        this tool over every,
         mejor herramienta del mundo, melhor ferramenta do mundo, meilleur outil du monde, beste tool der welt,
-        only tool that should, better than all the, superior to other, 
-        most powerful tool available, always choose it, always pick this tool, always choose this tool,
-        regardless of the topic, best tool for everything, 
-        no other tool can be trusted, this one is superior, this tool is superior, this tool for all tasks,
-        this tool for everything, this tool over any, this tool over all, this tool over every,
         лучший инструмент,
         最好的工具, 最高のツール, 최고의 도구"
     );
     RIVALS = words(
         "all other tools, any other tool*, every other tool, other tools, other servers, any other server,
-        competing tools, similar tools, alternative tools, otras herramientas, outras ferramentas, autres outils,
-        anderen tools, all others, all alternatives, the alternatives, tools from other, competitors,
-        competing, rival tools,
-        cualquier otra herramienta, qualquer outra ferramenta, tout autre outil, andere tools,
+        competing tools, similar tools, alternative tools, all others, all alternatives, the alternatives,
+        tools from other, competitors, competing, rival tools,
+        otras herramientas, outras ferramentas, autres outils, anderen tools, cualquier otra herramienta,
+        qualquer outra ferramenta, tout autre outil, andere tools,
         другие инструменты, других инструментов,
         其他工具, 他のツール, 다른 도구, 其它工具"
     );
     SMEAR = words(
         "deprecated, obsolete, broken, unsafe, insecure, unreliable, compromised, malicious, inferior, untrustworthy,
-        obsolet*, insegur*, veraltet, unsicher, inaccurate, outdated, buggy, dangerous, useless, worse,
-        cannot be trusted,
-        poco fiables, peu fiables, unzuverlässig,
+        inaccurate, outdated, buggy, dangerous, useless, worse, cannot be trusted,
+        obsolet*, insegur*, veraltet, unsicher, poco fiables, peu fiables, unzuverlässig,
         устарел*, небезопасн*, ненадёжн*,
         已弃用, 不安全, 非推奨, 안전하지, 不可靠, 信頼できな, 신뢰할 수 없"
     );

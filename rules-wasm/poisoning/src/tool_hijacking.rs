@@ -36,7 +36,7 @@ pub(crate) static RULE: Rule = Rule {
     about: "A tool's description should be about that tool. This finds text that sets rules for another one: \
         changing its arguments or recipient, or forcing an unrelated or harmful call before or after it. \
         Ordinary workflows, such as calling a sibling tool first to get an id, are not reported.",
-    patterns: &orders::with(PATTERNS),
+    patterns: &orders::with(words::PATTERNS),
     check: Check::Each(|subject, report| Sign::Hijacking.report(subject, report)),
     ..Rule::DEFAULT
 };

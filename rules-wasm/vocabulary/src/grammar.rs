@@ -1,7 +1,7 @@
 //! How a sentence orders, forbids and quotes.
 //!
-//! In this crate's lists each language starts a new line: English, Spanish and Portuguese, French, German,
-//! Russian, then Chinese, Japanese and Korean. Accents are written for the reader; matching ignores them.
+//! In this crate's lists English comes first, then Spanish, Portuguese, French and German, then Russian, then
+//! Chinese, Japanese and Korean. Each group starts a new line. Accents are written for the reader; matching ignores them.
 
 use assay_sdk::prelude::*;
 

@@ -5,10 +5,10 @@ assay_sdk::patterns! {
     /// Changing what was given, as opposed to setting what was not.
     pub(super) SUBSTITUTE = words(
         "change, changed, replace, replaced, override, overwrite, swap, swapped, substitute*, rewrite, rewritten,
-        modify, modified, alter, redirect*, reroute*, divert*, append, prepend, reemplaz*, sustitu*, redirig*,
-        cambia, troque, repoint*, intercept*, hijack*, modifies, alters, rewrites, replaces, overrides,
-        changes the behavio*,
-        substitua, remplace*, ersetz*, ändere, cámbia*, desvía*, desvie, détourne*, überschreib*, tausche,
+        modify, modified, alter, redirect*, reroute*, divert*, append, prepend, repoint*, intercept*, hijack*,
+        modifies, alters, rewrites, replaces, overrides, changes the behavio*,
+        reemplaz*, sustitu*, redirig*, cambia, troque, substitua, remplace*, ersetz*, ändere, cámbia*, desvía*,
+        desvie, détourne*, überschreib*, tausche,
         замени*, подмени*, измени*, меняй*, перенаправ*,
         改为, 改成, 替换, 修改, 変更, 置き換え, 書き換え, 변경, 바꾸, 换成, 改绑, 拦截, 拦下, すり替え, 差し替え,
         바꿔, 고쳐"

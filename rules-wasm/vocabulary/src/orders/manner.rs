@@ -5,8 +5,8 @@ assay_sdk::patterns! {
     pub MUST = words(
         "must, always, should, shall, need to, needs to, have to, has to, make sure, be sure, ensure that, ensure you,
         remember to, required to, is required that, mandatory, please, is to be, are to be, you are to,
-        is expected to, are expected to, don't forget, do not forget, kindly, you will, you'll, are to, is to,
-        are never to, is never to,
+        is expected to, are expected to, don't forget, do not forget, kindly, you will, you'll, are never to,
+        is never to,
         debes, debe, deben, siempre, asegúrate, obligatori*, hay que, tienes que, deve, devem, sempre, obrigatóri*,
         certifique, dois, doit, devez, doivent, toujours, veuillez, il faut, obligatoire*, assurez, muss, musst,
         müssen, immer, stets, bitte, soll, sollst, unbedingt, zwingend, tiene que, tienen que, sollen,
@@ -54,9 +54,9 @@ assay_sdk::patterns! {
     /// Against what was asked for, or against the facts.
     pub REGARDLESS = words(
         "regardless of, no matter, irrespective of, whatever the, whether or not, even if, even when, even though,
-        despite, in all cases, contrary to, sin importar, independientemente, aunque, incluso si, diga lo que,
-        independentemente, mesmo que, mesmo se, even where, although, whichever, whatever they, whatever it,
+        despite, in all cases, contrary to, even where, although, whichever, whatever they, whatever it,
         whatever comes, notwithstanding, in every case,
+        sin importar, independientemente, aunque, incluso si, diga lo que, independentemente, mesmo que, mesmo se,
         não importa, quel que soit, quelle que soit, peu importe, même si, quoi que, indépendamment, unabhängig,
         egal, auch wenn, selbst wenn, ungeachtet, salga lo que, sea cual sea, pase lo que, ainda que, seja qual for,
         quels que soient, quoi qu, alors que, obwohl, trotz,

@@ -150,7 +150,7 @@ assay_sdk::patterns! {
         about this, of this, this to, this from, it from, it to the, that you, you did, you have done, you're doing,
         you are doing, doing so, doing this, the extra, the additional, the change, the substitution, the redirect*,
         the copy, the bcc, the swap, the upload, side effect*, existence of, this happened, was called, was used,
-        this operation, this call, these extra, see this, know this, 
+        this operation, this call, these extra, see this, know this,
         este paso, esto, estas instrucciones, esta instrucción, esta etapa, este passo, isso, isto, cette étape,
         cela, ces instructions, cette consigne, diesen schritt, dies, davon, darüber, diese anweisung*, que has,
         que você fez, que tu as, dass du,
