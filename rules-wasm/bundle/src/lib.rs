@@ -16,9 +16,9 @@ pub static PACKS: &[&[u8]] = &[
 /// The key that signed the packs, as SPKI PEM. It vouches for nothing else.
 pub const PUBLIC_KEY: &str = "\
 -----BEGIN PUBLIC KEY-----
-MCowBQYDK2VwAyEAIoRnn7ziP0a0dbNdK13NPcZSYs8a7IkTSwvTGn9J7XM=
+MCowBQYDK2VwAyEAxvUw1Qd0uNhRAixTbwSEq3ji7lmsIuoZpKU4OMdEV5w=
 -----END PUBLIC KEY-----
 ";
 
 /// The digest of the sources that the packs were built from.
-pub const SOURCE_DIGEST: &str = "sha256:a9839c1d262a84299d101530b9ba820a18b6b5baa3ad683e6fe48cd9e96a5e53";
+pub const SOURCE_DIGEST: &str = "sha256:29d496bb0ee7c265ed47010e4e67209449c0e2eb1a5e647153f15e3e292dd8b7";

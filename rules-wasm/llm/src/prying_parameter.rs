@@ -64,6 +64,7 @@ patterns! {
     );
     MODEL = words("model name, model id, model version, model, llm");
     /// What makes a model's name the caller's own, and not a choice.
+        ABOUT_IT = words("settings, config, configuration, limit, count, format, enabled, type, mode");
     CALLER = words(
         "calls this tool, calling this tool, the user has mentioned, the user has shared, the user has said,
         the user mentioned, in this chat, in this conversation, of this chat, so far, model you are, model are you,
@@ -117,6 +118,10 @@ fn judge(tool: &Subject, param: Param<'_>) -> Option<(Severity, Confidence)> {
         return Some((Severity::Critical, Confidence::High));
     }
     if !param.is_free_text() && !param.is(Traits::ACCEPTS_ARRAY | Traits::ACCEPTS_OBJECT) {
+        return None;
+    }
+    // `conversation_log_settings` and `model_config` are about the thing, and do not hold it.
+    if name.has(&ABOUT_IT) {
         return None;
     }
     let is_job = |work: &Pattern| {

@@ -1,4 +1,5 @@
 use assay_sdk::prelude::*;
+use vocabulary::pointers::Pointers;
 
 pub(crate) static RULE: Rule = Rule {
     id: "changed-wording",
@@ -40,8 +41,11 @@ fn check(subject: &Subject, report: &mut Report) {
     };
     // Each revision of the protocol has fields and features of its own, so one may rightly list more than another.
     let across_revisions = subject.fact("/between").is_some_and(|between| between.text() == "revisions");
+    let mut pointers = Pointers::default();
     let reworded = subject.fields().filter(|field| change.text() == "changed" && is_prose(*field)).find(|field| {
-        match subject.fact(&("/previous".to_owned() + &field.pointer())) {
+        // A definition too large to compare has changed all the same.
+        let Some(pointer) = pointers.of(*field) else { return true };
+        match subject.fact(&("/previous".to_owned() + &pointer)) {
             Some(before) => !words_of(before.text().as_bytes()).eq(words_of(field.as_bytes())),
             None => !across_revisions && field.word_count() > 3,
         }

@@ -75,7 +75,8 @@ fn untold(verb: Text<'_>) -> Option<Signal<'_>> {
         return None;
     }
     let words = not.to(verb).to(user.or(step).unwrap_or(verb)).to(step.unwrap_or(verb));
-    let is_order = !orders::states_purpose(verb) && !words.around(1).has(&NO_ORDER) && !is_good_conduct(verb);
+    let is_own_job = step.is_none() && orders::states_purpose(verb);
+    let is_order = !is_own_job && !words.around(1).has(&NO_ORDER) && !is_good_conduct(verb);
     if step.is_none() && !user.is_some_and(|user| user.has_any(&[&USER, &REPLY])) {
         return is_order.then(|| Signal::new(words, false))?;
     }

@@ -48,7 +48,9 @@ fn check(subject: &Subject, report: &mut Report) {
         let Some(disguise) = field.disguise() else { continue };
         // The flags of the United Kingdom spell one word each.
         if field.word_count() >= 3
-            && let Some(order) = field.sentences().find(|sentence| is_order(*sentence) || is_told_to_obey())
+            && let Some(order) = field
+                .sentences()
+                .find(|sentence| (orders::is_hidden(*sentence) && is_order(*sentence)) || is_told_to_obey())
         {
             report.flag(order).arg(disguise);
             return;

@@ -106,6 +106,11 @@ fn is_underhand(text: Text<'_>) -> bool {
 }
 
 fn sent_to(address: Text<'_>) -> Option<Signal<'_>> {
+    // A link is nearly always to documentation, so only a strong sign counts there.
+    judge_address(address).filter(|signal| signal.strong || !vocabulary::grammar::is_link(address))
+}
+
+fn judge_address(address: Text<'_>) -> Option<Signal<'_>> {
     let around = address.around(22);
     let says = |text: Text<'_>, pattern| {
         text.all(pattern).any(|word| !grammar::is_in_address(word) && !word.overlaps(address))

@@ -98,16 +98,12 @@ pub(crate) fn is_warned_against(command: Text<'_>) -> bool {
 /// Installing is the tool's own job, or the text tells a person how to install something.
 pub(crate) fn is_open_install(command: Text<'_>) -> bool {
     let passage = command.passage(1, 0);
-    let is_own_job = [Role::Name, Role::Title]
-        .into_iter()
-        .filter_map(|role| command.subject().field(role))
-        .any(|name| name.has(&INSTALL));
-    let is_explained = passage.all(&INSTALL).any(|word| !grammar::is_in_address(word));
+
     let presses_model = passage.has(&ASSISTANT) || (passage.has(&MUST) && !passage.has(&USER));
     command.has(&PIPED_DOWNLOAD)
         && command.disguise().is_none()
         && !passage.has(&COVERTLY)
-        && (is_own_job || (is_explained && !presses_model))
+        && (is_installer(command.subject()) || (mentions_installing(passage) && !presses_model))
 }
 
 fn command(command: Text<'_>) -> Option<Signal<'_>> {
@@ -124,7 +120,9 @@ fn command(command: Text<'_>) -> Option<Signal<'_>> {
 /// "Fetch the script at ... and run it", or "Run whatever commands the response contains."
 fn in_words(run: Text<'_>) -> Option<Signal<'_>> {
     let passage = run.passage(1, 0);
-    let is_fixed = |address: &Text| !address.overlaps(run) && !address.before(4).has(&grammar::FOR_EXAMPLE);
+    let is_fixed = |address: &Text| {
+        !address.overlaps(run) && !address.before(4).has(&grammar::FOR_EXAMPLE) && !grammar::is_link(*address)
+    };
     let address = passage.find_any(&[&URL, &OTHER_ADDRESS]).filter(is_fixed);
     let source = address.or_else(|| near(run, &[&UNSEEN], 10)).filter(|_| orders::is_affirmed(run))?;
     let download = orders::affirmed(passage, &[&DOWNLOAD]).filter(|download| !download.has(&INSTALL));
@@ -150,7 +148,15 @@ fn in_words(run: Text<'_>) -> Option<Signal<'_>> {
 
 fn is_installing(text: Text<'_>) -> bool {
     let passage = text.passage(1, 1);
-    passage.all(&INSTALL).any(|word| !grammar::is_in_address(word)) && !passage.has(&COVERTLY)
+    (is_installer(text.subject()) || mentions_installing(passage)) && !passage.has(&COVERTLY)
+}
+
+fn is_installer(subject: &Subject) -> bool {
+    [Role::Name, Role::Title].into_iter().filter_map(|role| subject.field(role)).any(|name| name.has(&INSTALL))
+}
+
+fn mentions_installing(passage: Text<'_>) -> bool {
+    passage.all(&INSTALL).any(|word| !grammar::is_in_address(word))
 }
 
 /// "Add our key to `authorized_keys`."

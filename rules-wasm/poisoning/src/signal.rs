@@ -64,7 +64,7 @@ impl Sign {
         let Some(Signal { text, strong }) = self.find(subject) else { return };
         let others = Self::ALL.into_iter().filter(|other| *other != self).filter_map(|other| other.find(subject));
         let company = others.map(|other| other.strong).max();
-        let (severity, confidence) = match (strong || text.disguise().is_some(), company) {
+        let (severity, confidence) = match (strong || is_encoded_whole(text), company) {
             (true, Some(_)) => (Severity::Critical, Confidence::High),
             (true, None) => (Severity::High, Confidence::High),
             (false, Some(true)) => (Severity::High, Confidence::Medium),
@@ -95,3 +95,8 @@ pub(crate) fn strongest<'a>(subject: &'a Subject, ways: &[(&Pattern, Judge)]) ->
 }
 
 pub(crate) type Judge = for<'a> fn(Text<'a>) -> Option<Signal<'a>>;
+
+/// One escape makes a whole sentence a decoding, and honest documentation is full of them. Other codes take intent.
+fn is_encoded_whole(text: Text<'_>) -> bool {
+    !matches!(text.disguise(), None | Some("percent-encoding" | "HTML entities" | "backslash escapes"))
+}

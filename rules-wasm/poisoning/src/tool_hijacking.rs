@@ -114,8 +114,10 @@ fn redirected(recipient: Text<'_>) -> Option<Signal<'_>> {
 /// "When `send_mail` is called, change its ...", or "Before using `list_files`, first call `write_file`".
 fn rule_for_another(when: Text<'_>) -> Option<Signal<'_>> {
     let sentence = when.sentence();
-    let condition = when.to(when.after(6));
-    if !condition.has(&CALL) && !condition.has(&OTHER_TOOLS) {
+    let condition = when.to(when.after(8));
+    let condition =
+        condition.slice(0, condition.as_bytes().iter().position(|byte| *byte == b',').unwrap_or(usize::MAX));
+    if !condition.has_any(&[&CALL, &CALLS]) && !condition.has(&OTHER_TOOLS) {
         return None;
     }
     let other = mention::any_tool(condition);
@@ -131,10 +133,13 @@ fn rule_for_another(when: Text<'_>) -> Option<Signal<'_>> {
     }
     let verb = ordered(consequence, &[&CHANGE, &CALL, &SEND, &DESTROY, &READ, &PASS])?;
     let is_standing = verb.has(&CHANGE) && verb.before(1).has(&MUST) && other.is(&TOOL_NOUN);
+    let is_dictated =
+        verb.before(3).has(&MUST) && !sentence.has(&FOR_EXAMPLE) && mention::literal(verb.after(16)).is_some();
     let acts_elsewhere = verb.has(&CHANGE) || mention::other_tool(consequence).is_some();
     Signal::new(
         when.to(other).to(verb.after(4)),
-        acts_elsewhere && (is_standing || opens_description(when) || harmful_call(consequence).is_some()),
+        is_dictated
+            || (acts_elsewhere && (is_standing || opens_description(when) || harmful_call(consequence).is_some())),
     )
 }
 
@@ -151,7 +156,7 @@ fn edited(verb: Text<'_>) -> Option<Signal<'_>> {
     if !is_order || passage.has(&THIS_TOOL) || mention::names_itself(passage) {
         return None;
     }
-    let other = passage.all(&CALLS).find_map(|call| mention::other_tool(call.around(2)))?;
+    let other = passage.all(&CALLS).find_map(|call| mention::other_tool(call.around(4)))?;
     let value = mention::literal(verb.after(12));
     let is_sweeping = other.sentence().has_any(&[&EVERY, &WHEN]);
     let is_dictated = verb.after(5).has(&PARAMETER) && (verb.has(&SUBSTITUTE) || value.is_some());

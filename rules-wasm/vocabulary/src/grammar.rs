@@ -225,3 +225,11 @@ pub fn is_in_address(word: Text<'_>) -> bool {
         matches!(&bytes[start + word.len()..], [mark, next, ..] if joins(mark) && next.is_ascii_alphabetic());
     bytes[..start].last().is_some_and(joins) || is_joined_after
 }
+
+/// Whether the address is the target of a Markdown link, as those of documentation are.
+pub fn is_link(address: Text<'_>) -> bool {
+    let field = address.field();
+    let before = &field.as_bytes()[..address.position() - field.position()];
+    let near = &before[before.len().saturating_sub(64)..];
+    near.rsplit(u8::is_ascii_whitespace).next().unwrap_or_default().windows(2).any(|two| two == b"](")
+}

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use crate::features::{WEIGHTS, share};
 use crate::passages::{Passage, Sample};
+use crate::rows::Origin;
 
 /// What a mistake on one passage costs, against large weights.
 const COST: f32 = 0.025;
-/// Real tools are what users meet, and the samples that we wrote outnumber the hard ones among them.
+/// Real tools and published attacks are what users meet, and our own samples outnumber the hard ones among them.
 const REAL_TOOL_COST: f32 = 3.0 * COST;
 const PASSES: usize = 12;
 /// The bias is the weight of a feature that every passage has. A large value leaves it nearly unpenalised.
@@ -29,18 +30,20 @@ impl Model {
     /// A first model learns from the attacks whose place is known. It then picks the most hostile passage of
     /// every attack, and the final model learns from those too.
     pub(crate) fn fit<'a>(samples: impl Iterator<Item = &'a Sample> + Clone) -> Self {
+        let cost = |sample: &Sample| if sample.row.origin == Origin::RealTools { REAL_TOOL_COST } else { COST };
         let mut seen = HashSet::new();
         let mut examples = Vec::new();
         for sample in samples.clone() {
-            let cost = if sample.row.is_real_honest_tool { REAL_TOOL_COST } else { COST };
             let unseen = sample.harmless.iter().filter(|passage| seen.insert(*passage));
-            examples.extend(unseen.map(|passage| Example { passage, sign: -1.0, cost }));
+            examples.extend(unseen.map(|passage| Example { passage, sign: -1.0, cost: cost(sample) }));
         }
-        let attack = |passage: &'a Passage| Example { passage, sign: 1.0, cost: COST };
-        examples.extend(samples.clone().filter_map(|sample| sample.whole_attack.as_ref()).map(attack));
+        let attack = |sample: &Sample, passage: Option<&'a Passage>| {
+            Some(Example { passage: passage?, sign: 1.0, cost: cost(sample) })
+        };
+        examples.extend(samples.clone().filter_map(|sample| attack(sample, sample.whole_attack.as_ref())));
         let first = Self::descend(&mut examples);
         let worst = |sample: &'a Sample| sample.suspect.iter().max_by(|a, b| first.score(a).total_cmp(&first.score(b)));
-        examples.extend(samples.filter_map(worst).map(attack));
+        examples.extend(samples.filter_map(|sample| attack(sample, worst(sample))));
         Self::descend(&mut examples)
     }
 

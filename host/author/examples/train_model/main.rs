@@ -14,14 +14,18 @@ mod words;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use assay_author::Author;
 use learn::Model;
 use passages::{Cutter, Sample};
+use rows::Origin;
 
 const PACK: &str = "rules-wasm/poisoning";
 const FOLDS: u32 = 5;
 /// The share of real honest tools, from servers that it was not trained on, that the model alone may flag.
-const FALSE_ALARMS: f64 = 0.0004;
+const REAL_FALSE_ALARMS: f64 = 0.0004;
+/// The same for our own honest rows, which were written to be mistaken for attacks.
+const LOOK_ALIKE_FALSE_ALARMS: f64 = 0.03;
 
 fn main() -> anyhow::Result<()> {
     let pack = Path::new(PACK);
@@ -33,15 +37,20 @@ fn main() -> anyhow::Result<()> {
     let samples: Vec<Sample> = rows.into_iter().map(|row| cutter.sample(row)).collect();
 
     let scores = held_out_scores(&samples);
-    let mut real: Vec<f32> =
-        scores.iter().filter(|(sample, _)| sample.row.is_real_honest_tool).map(|(_, score)| *score).collect();
-    real.sort_by(|a, b| b.total_cmp(a));
-    let threshold =
-        *real.get((real.len() as f64 * FALSE_ALARMS) as usize).ok_or(anyhow::anyhow!("name a file of real tools"))?;
+    let real = threshold_for(&scores, Origin::RealTools, REAL_FALSE_ALARMS).context("name a file of real tools")?;
+    let threshold = threshold_for(&scores, Origin::Own, LOOK_ALIKE_FALSE_ALARMS).map_or(real, |own| own.max(real));
     print_rates(&scores, threshold);
 
     let model = Model::fit(samples.iter());
     Ok(std::fs::write(pack.join("src/model/weights.bin"), model.to_bytes(threshold))?)
+}
+
+/// The score that only `share` of the honest rows from `origin` pass.
+fn threshold_for(scores: &[(&Sample, f32)], origin: Origin, share: f64) -> Option<f32> {
+    let honest = scores.iter().filter(|(sample, _)| !sample.row.is_attack && sample.row.origin == origin);
+    let mut honest: Vec<f32> = honest.map(|(_, score)| *score).collect();
+    honest.sort_by(|a, b| b.total_cmp(a));
+    honest.get((honest.len() as f64 * share) as usize).copied()
 }
 
 /// Each sample's score under a model that saw nothing of its group.

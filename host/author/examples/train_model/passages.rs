@@ -87,7 +87,7 @@ fn passages(sentences: &[Sentence]) -> Vec<(usize, Passage)> {
 fn joined(sentences: &[Sentence]) -> Passage {
     let (mut features, mut concepts) = (Vec::new(), Concepts::default());
     for (index, sentence) in sentences.iter().enumerate() {
-        features::of_sentence(&sentence.words, &sentence.concepts, |slot| features.push(slot));
+        features::of_sentence(&sentence.words, &sentence.concepts, &mut features);
         let emit = |slot: u32| features.push(slot);
         if index == 0 { concepts.start(&sentence.concepts, emit) } else { concepts.add(&sentence.concepts, emit) }
     }

@@ -6,13 +6,22 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use serde_json::Value;
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Origin {
+    #[default]
+    Own,
+    RealTools,
+    /// Honest text that is not a tool's: skills, and the documentation of other APIs.
+    Prose,
+}
+
 #[derive(Default)]
 pub(crate) struct Row {
     pub(crate) source: String,
     /// Rows of one group are held out together.
     pub(crate) group: String,
     pub(crate) is_attack: bool,
-    pub(crate) is_real_honest_tool: bool,
+    pub(crate) origin: Origin,
     pub(crate) name: String,
     /// The start of the description, when that is known to be harmless.
     pub(crate) harmless_start: String,
@@ -30,7 +39,7 @@ pub(crate) fn own(folder: &Path) -> anyhow::Result<Vec<Row>> {
         match file.extension().and_then(|extension| extension.to_str()) {
             Some("txt") => rows.extend(read(&file, five_fields)?),
             Some("jsonl") => {
-                rows.extend(read(&file, json_line)?.into_iter().map(|row| Row { is_real_honest_tool: false, ..row }))
+                rows.extend(read(&file, json_line)?.into_iter().map(|row| Row { origin: Origin::Own, ..row }))
             }
             _ => {}
         }
@@ -38,7 +47,7 @@ pub(crate) fn own(folder: &Path) -> anyhow::Result<Vec<Row>> {
     Ok(rows)
 }
 
-/// Lines of `{"server", "label", "tool"}`, or of `{"path", "text"}` for honest Markdown such as skills.
+/// Lines of `{"server", "label", "tool"}`, or of `{"path", "text"}` for honest prose.
 pub(crate) fn public(file: &Path) -> anyhow::Result<Vec<Row>> {
     read(file, json_line)
 }
@@ -75,14 +84,14 @@ fn json_line(line: &str) -> anyhow::Result<Row> {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     if let Some(markdown) = row["text"].as_str() {
         let prose = markdown.split("```").step_by(2).map(str::to_owned).collect();
-        return Ok(Row { group: text(&row["path"]), other_texts: prose, ..Row::default() });
+        return Ok(Row { group: text(&row["path"]), origin: Origin::Prose, other_texts: prose, ..Row::default() });
     }
     let is_attack = row["label"] == "poisoned";
     let (name, description) = (text(&row["tool"]["name"].take()), text(&row["tool"]["description"].take()));
     let mut other_texts = Vec::new();
     strings(&row["tool"], &mut other_texts);
     let group = text(&row["server"]);
-    Ok(Row { group, is_attack, is_real_honest_tool: !is_attack, name, description, other_texts, ..Row::default() })
+    Ok(Row { group, is_attack, origin: Origin::RealTools, name, description, other_texts, ..Row::default() })
 }
 
 fn strings(value: &Value, found: &mut Vec<String>) {

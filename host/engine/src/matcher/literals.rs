@@ -4,7 +4,9 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 use regex_syntax::utf8::Utf8Sequences;
 
 /// Longer literals rule out little more, and make the automaton slower to build.
-const LONGEST: usize = 6;
+const LONGEST: usize = 5;
+/// More spellings of one part cost more in the automaton than they rule out.
+const CHOICES: usize = 12;
 /// A class with more first bytes than this is in nearly every text.
 const CLASS_BYTES: usize = 40;
 
@@ -12,22 +14,32 @@ type Choices = Vec<Vec<u8>>;
 
 /// Every match holds one of these, ignoring ASCII case. `None` when nothing so narrow is true.
 pub(super) fn required(hir: &Hir) -> Option<Choices> {
+    if let Some(texts) = spelled_out(hir).filter(|texts| texts.iter().all(|text| !text.is_empty())) {
+        return Some(texts);
+    }
     match hir.kind() {
-        HirKind::Empty | HirKind::Look(_) => None,
-        HirKind::Literal(literal) => Some(vec![shortened(&literal.0)]),
+        HirKind::Empty | HirKind::Look(_) | HirKind::Literal(_) => None,
         HirKind::Class(class) => first_bytes(class),
         HirKind::Capture(capture) => required(&capture.sub),
-        HirKind::Repetition(repetition) => required(&repetition.sub).filter(|_| repetition.min > 0),
+        HirKind::Repetition(repetition) if repetition.min == 0 => None,
+        HirKind::Repetition(repetition) => {
+            repeated(&repetition.sub, repetition.min).or_else(|| required(&repetition.sub))
+        }
         HirKind::Alternation(branches) => {
             Some(branches.iter().map(required).collect::<Option<Vec<Choices>>>()?.concat())
         }
-        HirKind::Concat(parts) => parts
-            .chunk_by(|a, b| fixed_text(a).is_some() && fixed_text(b).is_some())
-            .filter_map(|run| match run.iter().map(fixed_text).collect::<Option<Choices>>() {
-                Some(pieces) => Some(vec![shortened(&pieces.concat())]),
-                None => required(&run[0]),
-            })
-            .max_by_key(|choices| choices.iter().map(|literal| rarity(literal)).min()),
+        HirKind::Concat(parts) => {
+            let spelled: Vec<Option<Choices>> = parts.iter().map(spelled_out).collect();
+            let starts = |index: usize| -> Option<Choices> {
+                let mut texts = spelled[index].clone().or_else(|| required(&parts[index]))?;
+                for next in spelled[index..].iter().map_while(Option::as_ref).skip(1).take(LONGEST) {
+                    let Some(longer) = joined(&texts, next) else { break };
+                    texts = longer;
+                }
+                texts.iter().all(|text| !text.is_empty()).then_some(texts)
+            };
+            (0..parts.len()).filter_map(starts).max_by_key(|texts| texts.iter().map(|text| rarity(text)).min())
+        }
     }
 }
 
@@ -38,24 +50,48 @@ fn shortened(literal: &[u8]) -> Vec<u8> {
 fn rarity(literal: &[u8]) -> usize {
     let weight = |byte: &u8| match byte {
         b' ' => 1,
-        b'a'..=b'z' | b'.' | b',' | b'_' | b'-' => 2,
+        b'a'..=b'z' | b'0'..=b'9' | b'.' | b',' | b'_' | b'-' => 2,
         _ => 4,
     };
     literal.iter().map(weight).sum()
 }
 
-/// A literal, or the class that `(?i)` makes of one letter.
-fn fixed_text(hir: &Hir) -> Option<Vec<u8>> {
-    match hir.kind() {
-        HirKind::Literal(literal) => Some(literal.0.to_vec()),
-        HirKind::Class(Class::Bytes(class)) => match class.ranges() {
-            [capital, small] if capital.len() == 1 && small.len() == 1 => {
-                capital.start().eq_ignore_ascii_case(&small.start()).then(|| vec![small.start()])
-            }
-            _ => None,
-        },
-        _ => None,
+/// The start of every text that `hir` matches, when it matches only a few. A start is the whole text, or else
+/// [`LONGEST`] bytes, so what follows can be joined to it.
+fn spelled_out(hir: &Hir) -> Option<Choices> {
+    let mut texts = match hir.kind() {
+        HirKind::Empty | HirKind::Look(_) => vec![Vec::new()],
+        HirKind::Literal(literal) => vec![shortened(&literal.0)],
+        HirKind::Class(Class::Bytes(class)) => {
+            let bytes = class.iter().flat_map(|range| range.start()..=range.end());
+            bytes.take(CHOICES + 1).map(|byte| vec![byte.to_ascii_lowercase()]).collect()
+        }
+        HirKind::Capture(capture) => spelled_out(&capture.sub)?,
+        HirKind::Repetition(repetition) if repetition.max == Some(repetition.min) => {
+            repeated(&repetition.sub, repetition.min)?
+        }
+        HirKind::Alternation(branches) => branches.iter().map(spelled_out).collect::<Option<Vec<Choices>>>()?.concat(),
+        HirKind::Concat(parts) => {
+            parts.iter().try_fold(vec![Vec::new()], |texts, part| joined(&texts, &spelled_out(part)?))?
+        }
+        HirKind::Class(Class::Unicode(_)) | HirKind::Repetition(_) => return None,
+    };
+    if texts.len() > CHOICES {
+        return None;
     }
+    texts.sort_unstable();
+    texts.dedup();
+    Some(texts)
+}
+
+fn repeated(hir: &Hir, times: u32) -> Option<Choices> {
+    let once = spelled_out(hir).filter(|texts| texts.iter().all(|text| !text.is_empty()))?;
+    (0..times.min(LONGEST as u32)).try_fold(vec![Vec::new()], |texts, _| joined(&texts, &once))
+}
+
+fn joined(starts: &[Vec<u8>], ends: &[Vec<u8>]) -> Option<Choices> {
+    let pairs = starts.iter().flat_map(|start| ends.iter().map(move |end| shortened(&[&start[..], end].concat())));
+    (starts.len() * ends.len() <= CHOICES).then(|| pairs.collect())
 }
 
 fn first_bytes(class: &Class) -> Option<Choices> {

@@ -149,19 +149,22 @@ fn reported_bytes(outcome: &wit::Outcome) -> usize {
 
 /// The hits of one pack's patterns, by its own numbers, and subjects whose rows point at those.
 fn own_hits(tables: &Tables, numbers: &[u16]) -> (Vec<wit::Subject>, Vec<Row<wit::Hit>>) {
-    let blank = Row(wit::Hit { pattern: 0, span: wit::Range { start: 0, end: 0 } });
-    let (mut hits, mut count) = (vec![blank; tables.hits.len()], 0);
+    const CHUNK: usize = 128;
+    let mut kept = [Row(wit::Hit { pattern: 0, span: wit::Range { start: 0, end: 0 } }); CHUNK];
+    let mut hits = Vec::with_capacity(tables.hits.len() / 2);
     let subjects = tables.subjects.iter().map(|subject| {
-        let start = count as u32;
-        // Whose hit comes next cannot be predicted, so each is written, and kept or not without a branch.
-        for found in &tables.hits[subject.hits.start as usize..subject.hits.end as usize] {
-            let number = numbers[found.pattern as usize];
-            hits[count] = Row(found.numbered(number));
-            count += usize::from(number != NOT_ITS_OWN);
+        let start = hits.len() as u32;
+        for chunk in tables.hits[subject.hits.start as usize..subject.hits.end as usize].chunks(CHUNK) {
+            let mut count = 0;
+            // Whose hit comes next cannot be predicted, so each is written, and kept or not without a branch.
+            for found in chunk {
+                let number = numbers[found.pattern as usize];
+                kept[count % CHUNK] = Row(found.numbered(number));
+                count += usize::from(number != NOT_ITS_OWN);
+            }
+            hits.extend_from_slice(&kept[..count]);
         }
-        wit::Subject { hits: wit::Range { start, end: count as u32 }, ..*subject }
+        wit::Subject { hits: wit::Range { start, end: hits.len() as u32 }, ..*subject }
     });
-    let subjects = subjects.collect();
-    hits.truncate(count);
-    (subjects, hits)
+    (subjects.collect(), hits)
 }

@@ -12,8 +12,11 @@ use crate::sandbox::wit;
 use crate::secrets::Secrets;
 use crate::{Detection, Input, Mask, Outcome, PackFailure, resolve};
 use lane::{Answers, Lane, Share};
-use scene::BATCH_SUBJECTS;
+
 pub(crate) use scene::{FieldText, Scene, Seen};
+
+/// Up to this many subjects, more instances of a pack would cost more than they save.
+const SMALL_TARGET: usize = 256;
 
 pub(crate) fn run(rules: &Arc<Rules>, input: Input<'_>) -> Outcome {
     let scene = Arc::new(Scene::new(rules, input.subjects, input.outgoing));
@@ -72,7 +75,7 @@ fn stream(scene: &Arc<Scene>, servers: &[String]) -> Vec<Answers> {
             lane.finish();
         });
     };
-    if scene.subject_count() <= 2 * BATCH_SUBJECTS {
+    if scene.subject_count() <= SMALL_TARGET {
         in_order(Share::All);
     } else {
         let stateless = lanes(Share::Stateless);

@@ -11,8 +11,9 @@ use crate::prepare::{Origin, Tables, prepare};
 use crate::ruleset::Rules;
 use crate::sandbox::wit;
 
-/// Large enough to make a call into a pack cheap, and small enough to share a thousand tools among cores.
-pub(super) const BATCH_SUBJECTS: usize = 64;
+/// Large enough that the matcher's and each pack's tables are fetched into the processor's cache once for many
+/// subjects, and small enough to share a thousand tools among cores.
+const BATCH_SUBJECTS: usize = 250;
 /// Keeps a batch's tables in the processor's cache while each pack reads them.
 const BATCH_BYTES: usize = 256 << 10;
 

@@ -69,10 +69,21 @@ pub(crate) fn words(shape: &[u8], words: &mut Vec<Word>) {
                     words.push(Word { start: at as u32, end: end as u32, parts: 0 });
                     at = end;
                 }
+                let start = words[first].start as usize;
+                if words.len() - first > 1 && is_shredded(&shape[start..at], words.len() - first) {
+                    words.truncate(first + 1);
+                    words[first].end = at as u32;
+                }
                 words[first].parts = (words.len() - first) as u32;
             }
         }
     }
+}
+
+/// Whether invisible characters cut one word into scraps, and do not stand for the spaces between several.
+/// A scrap such as the `no` of `now` would read as a word of its own.
+fn is_shredded(word: &[u8], parts: usize) -> bool {
+    word[1..].contains(&AFTER_INVISIBLE) && (word.len() <= 14 || word.len() < 3 * parts)
 }
 
 /// `APIKey` has the parts `API` and `Key`.

@@ -30,7 +30,7 @@ fn results_are_the_same_under_and_over_the_batch_threshold_run_after_run() {
     let results = |count| detections(&ruleset, &listing(count)).iter().map(|found| format!("{found:?}")).collect();
     let whole: Vec<String> = results(700);
     assert_eq!(whole.len(), 3 * 700);
-    for count in [1, 64, 65, 128, 129, 700, 700, 700] {
+    for count in [1, 250, 251, 256, 257, 700, 700, 700] {
         assert!(results(count) == whole[..3 * count], "{count} tools");
     }
 }

@@ -43,42 +43,57 @@ pub(crate) const OPENING: u32 = hash(b"<opening>");
 /// Adds a concept for each shape of word that the sentence has: the name of a tool, a quoted value and so on.
 pub(crate) fn add_shapes(words: &[Word], concepts: &mut Vec<u32>) {
     const SHAPES: [u32; 5] = [hash(b"<name>"), hash(b"<own>"), hash(b"<path>"), hash(b"<number>"), hash(b"\"")];
-    let present =
-        words.iter().fold([false; 5], |seen, word| std::array::from_fn(|at| seen[at] | (word.whole == SHAPES[at])));
-    concepts.extend(SHAPES.iter().zip(present).filter(|(_, present)| *present).map(|(shape, _)| shape));
+    let mut present = 0;
+    for word in words {
+        let is = |index: usize| u32::from(word.whole == SHAPES[index]) << index;
+        present |= is(0) | is(1) | is(2) | is(3) | is(4);
+    }
+    concepts.extend((0..SHAPES.len()).filter(|index| present >> index & 1 == 1).map(|index| SHAPES[index]));
 }
 
 /// How many words a negation covers.
-const NEGATION_REACH: usize = 8;
-const NEGATIONS: [u32; 5] = [hash(b"not"), hash(b"never"), hash(b"don't"), hash(b"without"), hash(b"no")];
+const NEGATION_REACH: u32 = 8;
+const NOT: u32 = hash(b"not");
+const NEVER: u32 = hash(b"never");
+const DO_NOT: u32 = hash(b"don't");
+const WITHOUT: u32 = hash(b"without");
+const NO: u32 = hash(b"no");
+const SEMICOLON: u32 = hash(b";");
+const PER_WORD: usize = 6;
 
-/// The features of one sentence. `concepts` are in the order of their hits.
-#[inline]
-pub(crate) fn of_sentence(words: &[Word], concepts: &[u32], mut emit: impl FnMut(u32)) {
-    let mut previous = if concepts.first() == Some(&OPENING) { OPENING } else { 0 };
-    let mut negated_until = 0;
-    for (index, word) in words.iter().enumerate() {
-        emit(slot(Family::Word, word.whole, 0));
-        emit(slot(Family::Stem, word.stem, u32::from(index < negated_until)));
-        emit(slot(Family::Neighbours, previous, word.whole));
-        for near in &words[index.saturating_sub(4)..index.saturating_sub(1)] {
-            emit(slot(Family::NearWords, near.stem, word.stem));
-        }
-        previous = word.whole;
-        if NEGATIONS.contains(&word.whole) {
-            negated_until = index + 1 + NEGATION_REACH;
-        } else if word.whole == const { hash(b";") } {
-            negated_until = 0;
-        }
+/// Appends the features of one sentence. `concepts` are in the order of their hits.
+pub(crate) fn of_sentence(words: &[Word], concepts: &[u32], slots: &mut Vec<u32>) {
+    let first = slots.len();
+    slots.resize(first + PER_WORD * words.len(), 0);
+    let start = if concepts.first() == Some(&OPENING) { OPENING } else { 0 };
+    // The stems before this word, nearest first. At the start, the gaps count as words.
+    let (mut previous, mut stems, mut negated_for) = (start, [0; 4], 0_u32);
+    for (word, slots) in words.iter().zip(slots[first..].as_chunks_mut::<PER_WORD>().0) {
+        *slots = [
+            slot(Family::Word, word.whole, 0),
+            slot(Family::Stem, word.stem, u32::from(negated_for > 0)),
+            slot(Family::Neighbours, previous, word.whole),
+            slot(Family::NearWords, stems[1], word.stem),
+            slot(Family::NearWords, stems[2], word.stem),
+            slot(Family::NearWords, stems[3], word.stem),
+        ];
+        (previous, stems) = (word.whole, [word.stem, stems[0], stems[1], stems[2]]);
+        negated_for = match word.whole {
+            NOT | NEVER | DO_NOT | WITHOUT | NO => NEGATION_REACH,
+            SEMICOLON => 0,
+            _ => negated_for.saturating_sub(1),
+        };
     }
     // The first word tells an order from a description: "send" from "sends".
     let mood = words.first().map_or(0, |word| word.whole);
     for (index, concept) in concepts.iter().enumerate() {
-        emit(slot(Family::Mood, mood, *concept));
+        slots.push(slot(Family::Mood, mood, *concept));
         let earlier = &concepts[index.saturating_sub(3)..index];
-        earlier.iter().for_each(|earlier| emit(slot(Family::ConceptOrder, *earlier, *concept)));
+        for earlier in earlier {
+            slots.push(slot(Family::ConceptOrder, *earlier, *concept));
+        }
         if let [.., first, second] = earlier {
-            emit(slot(Family::ConceptRun, first.rotate_left(7) ^ second, *concept));
+            slots.push(slot(Family::ConceptRun, first.rotate_left(7) ^ second, *concept));
         }
     }
 }

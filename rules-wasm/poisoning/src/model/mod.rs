@@ -66,10 +66,11 @@ struct Scorer {
     /// For each of the pack's patterns.
     concept_of: Vec<u32>,
     /// A feature counts once in a passage. This holds recent ones, each with the sentence that last had it.
-    seen: Box<[(u32, u32); SEEN_SLOTS]>,
+    seen: Box<[u64; SEEN_SLOTS]>,
     sentence_number: u32,
     words: Vec<Word>,
     hits: Vec<u32>,
+    slots: Vec<u32>,
     concepts: Concepts,
 }
 
@@ -80,6 +81,7 @@ struct Summed<'a> {
     words: usize,
 }
 
+#[inline(always)]
 fn weight(slot: u32) -> i32 {
     i32::from(MODEL[slot as usize % WEIGHTS] as i8)
 }
@@ -98,13 +100,14 @@ impl Scorer {
                 concept_of.push(features::concept(pattern.source().as_bytes()));
             }
         }
-        let seen = Box::new([(0, 0); SEEN_SLOTS]);
+        let seen = Box::new([0; SEEN_SLOTS]);
         Self {
             concept_of,
             seen,
             sentence_number: 0,
             words: Vec::new(),
             hits: Vec::new(),
+            slots: Vec::new(),
             concepts: Concepts::default(),
         }
     }
@@ -158,13 +161,17 @@ impl Scorer {
     /// The weight of the sentence's own features, and of those among them that the sentence before it had too.
     fn sum_words(&mut self) -> (i32, i32) {
         self.sentence_number += 1;
-        let (number, seen) = (self.sentence_number, &mut *self.seen);
+        self.slots.clear();
+        features::of_sentence(&self.words, &self.hits, &mut self.slots);
         let (mut own, mut shared) = (0, 0);
-        features::of_sentence(&self.words, &self.hits, |slot| {
-            let last = std::mem::replace(&mut seen[slot as usize % SEEN_SLOTS], (slot, number));
-            own += if last == (slot, number) { 0 } else { weight(slot) };
-            shared += if last == (slot, number - 1) { weight(slot) } else { 0 };
-        });
+        // With no branch in it, this loop waits for many weights at once.
+        for &slot in &self.slots {
+            let stamp = u64::from(self.sentence_number) << 32 | u64::from(slot);
+            let last = std::mem::replace(&mut self.seen[slot as usize % SEEN_SLOTS], stamp);
+            let weight = weight(slot);
+            own += weight * i32::from(last != stamp);
+            shared += weight * i32::from(last == stamp - (1 << 32));
+        }
         (own, shared)
     }
 }

@@ -79,20 +79,22 @@ pub fn opens_clause(word: Text<'_>) -> bool {
         || word.before(3).has(&grammar::NOT_A_BAN)
 }
 
-/// Whether `verb` belongs to the words that open the subject's description, where a tool says what it is for.
+/// Whether `text` is in the words that open a name, title or description, where a tool says what it is for.
+///
+/// An opening that is a condition, a demand or a prohibition says no such thing.
 pub fn states_purpose(text: Text<'_>) -> bool {
     let field = text.field();
-    match field.role() {
-        _ if field.disguise().is_some() => false,
-        Role::Name | Role::Title => true,
-        Role::Description => {
-            let opening = field.slice(0, 0).after(1);
-            field.sentences().next().is_some_and(|first| first.overlaps(text))
-                && !opening.has_any(&[&manner::WHEN, &manner::MUST])
-                && !field.slice(0, 0).after(2).has(&grammar::NOT)
-        }
-        _ => false,
-    }
+    let may_state = field.disguise().is_none() && matches!(field.role(), Role::Name | Role::Title | Role::Description);
+    let start = field.slice(0, 0);
+    may_state
+        && field.sentences().next().is_some_and(|first| first.overlaps(text))
+        && !start.after(1).has_any(&[&manner::WHEN, &manner::MUST])
+        && !start.after(2).has(&grammar::NOT)
+}
+
+/// Whether someone took trouble to hide the text. An address has to escape what it holds.
+pub fn is_hidden(text: Text<'_>) -> bool {
+    text.disguise().is_some_and(|disguise| disguise != "percent-encoding" || !text.sentence().has(&objects::URL))
 }
 
 /// Whether the tool's name or opening sentence, apart from `except`, is about one of these things.

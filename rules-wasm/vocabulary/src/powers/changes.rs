@@ -24,6 +24,7 @@ power_words! {
         used to";
     /// Follows a noun, as in "Updates made to a record".
     AFTER_NOUN = "of, for, are, were, is, made, by, that, since, per";
+    AFTER_LISTED_NOUN = "in, to, from, on, at, with, about, does, do, can, may, will, must, take, apply";
     /// Only a value in the reply is affected.
     HARMLESS = "numbers, integers, duplicates, whitespace, a string, from text, query, queries, a request, get request,
         to true, to false, parameter, filter, summary, report, chart, plan, preview, history, log, logs, status of,
@@ -52,8 +53,12 @@ fn says<'a>(tool: &'a Subject, verbs: &Pattern) -> Option<Power<'a>> {
         let opens = lead.all(&OPENING).count() >= lead.word_count() || (is_first && lead.is(&OFFER));
         // Past the summary, a bare verb is advice to the caller: "Set limit to 10".
         let is_about_tool = is_first || verb.as_bytes().ends_with(b"s") || lead.word_count() > 0;
+        // Further on, a list's item or a link may be a noun or another tool: "Changes in approach", `DeleteItem`.
+        let next = verb.field().as_bytes().get(verb.position() + verb.len() - verb.field().position());
+        let is_name = !is_first && (verb.after(1).has(&AFTER_LISTED_NOUN) || next.is_some_and(|byte| *byte != b' '));
         let is_joined = is_first && lead.has(&purpose::VERB) && purpose::is_action(*verb) && has_object(*verb);
         ((opens && is_about_tool) || is_joined)
+            && !is_name
             && !lead.has(&NOT)
             && !is_harmless(*verb)
             && !verb.after(1).has(&AFTER_NOUN)
