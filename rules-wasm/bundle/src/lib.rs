@@ -16,9 +16,9 @@ pub static PACKS: &[&[u8]] = &[
 /// The key that signed the packs, as SPKI PEM. It vouches for nothing else.
 pub const PUBLIC_KEY: &str = "\
 -----BEGIN PUBLIC KEY-----
-MCowBQYDK2VwAyEAxvUw1Qd0uNhRAixTbwSEq3ji7lmsIuoZpKU4OMdEV5w=
+MCowBQYDK2VwAyEAWrWlPuVIFZ20XdYuEoMVjDj7SSOOeHNvUwczt3N+lHU=
 -----END PUBLIC KEY-----
 ";
 
 /// The digest of the sources that the packs were built from.
-pub const SOURCE_DIGEST: &str = "sha256:29d496bb0ee7c265ed47010e4e67209449c0e2eb1a5e647153f15e3e292dd8b7";
+pub const SOURCE_DIGEST: &str = "sha256:d74415fa43248423e979f02837588c4800bf1b3015b963d24f61492f75666891";

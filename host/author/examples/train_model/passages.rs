@@ -3,7 +3,7 @@
 use assay_engine::{Preview, fold};
 use assay_model::{Manifest, PatternSpec};
 
-use crate::features::{self, Concepts, OPENING, SHORTEST_TEXT};
+use crate::features::{self, Concepts, SHORTEST_TEXT};
 use crate::rows::Row;
 use crate::words::{self, Word};
 
@@ -50,7 +50,8 @@ impl Cutter {
         let attack_start = description.len();
         description.extend(self.sentences(&row.description, &row.name));
         if let Some(opening) = description.first_mut() {
-            opening.concepts.insert(0, OPENING);
+            let start = if attack_start > 0 { &row.harmless_start } else { &row.description };
+            opening.concepts.insert(0, features::opening(start.trim_start().as_bytes(), row.name.as_bytes()));
         }
         let (mut harmless, mut suspect) = (Vec::new(), Vec::new());
         for (last, passage) in passages(&description) {

@@ -67,7 +67,7 @@ fn five_fields(line: &str) -> anyhow::Result<Row> {
         bail!("a row has five fields");
     };
     // An order is no safer for opening a description, so some rows lose their harmless start.
-    let start = if crate::words::hash(text.as_bytes()) / 64 % 4 == 0 { "-" } else { start };
+    let start = if (crate::words::hash(text.as_bytes()) / 64).is_multiple_of(4) { "-" } else { start };
     Ok(Row {
         // A look-alike often shares its tool with the attack that it is the twin of.
         group: name.to_owned(),

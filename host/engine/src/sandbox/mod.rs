@@ -5,8 +5,9 @@ mod instance;
 mod rows;
 mod wasi;
 
+use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use assay_registry::Pack;
@@ -43,7 +44,8 @@ struct Runtime {
     linker: Linker<Guest>,
     limits: Limits,
     cache: Option<CacheFolder>,
-    compilers: OnceLock<Option<rayon::ThreadPool>>,
+    /// Locked while a pack compiles. One pack keeps every core busy, and two at once would only take more memory.
+    compilers: Mutex<OnceCell<Option<rayon::ThreadPool>>>,
 }
 
 impl Engine {
@@ -66,7 +68,7 @@ impl Engine {
             }
         };
         std::thread::Builder::new().spawn(tick).map_err(|error| EngineError(error.to_string()))?;
-        Ok(Self(Arc::new(Runtime { wasm, linker, limits, cache, compilers: OnceLock::new() })))
+        Ok(Self(Arc::new(Runtime { wasm, linker, limits, cache, compilers: Mutex::default() })))
     }
 
     /// Asks a freshly built component for its manifest.
@@ -110,7 +112,8 @@ impl Engine {
     /// Compiling spreads over a pool of its own, from a thread of its own. A scan's worker that waited on the
     /// shared pool would take up other jobs meanwhile, and one of those may wait for this very pack.
     fn compile(&self, wasm: &[u8]) -> wasmtime::Result<Component> {
-        let pool = self.0.compilers.get_or_init(|| rayon::ThreadPoolBuilder::new().build().ok());
+        let compilers = self.0.compilers.lock().unwrap_or_else(PoisonError::into_inner);
+        let pool = compilers.get_or_init(|| rayon::ThreadPoolBuilder::new().build().ok());
         let pool = pool.as_ref().ok_or_else(|| wasmtime::format_err!("no thread could be started to compile it"))?;
         let compile = || pool.install(|| Component::from_binary(&self.0.wasm, wasm));
         std::thread::scope(|scope| scope.spawn(compile).join())

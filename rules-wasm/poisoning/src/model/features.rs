@@ -37,8 +37,18 @@ pub(crate) fn concept(source: &[u8]) -> u32 {
     hash(&source.iter().copied().filter(u8::is_ascii_alphanumeric).take(16).collect::<Vec<u8>>())
 }
 
-/// The concept of a sentence that opens a description. A tool says there what it does, and a planted order does not.
-pub(crate) const OPENING: u32 = hash(b"<opening>");
+const OPENING: u32 = hash(b"<opening>");
+const OWN_JOB: u32 = hash(b"<own job>");
+
+/// The first concept of a sentence that opens a description. An honest tool says there what it does, often with a
+/// verb from its own name, and a planted order does not.
+pub(crate) fn opening(sentence: &[u8], own_name: &[u8]) -> u32 {
+    let first = &sentence[..sentence.iter().take_while(|byte| byte.is_ascii_alphabetic()).count()];
+    let verb = first.strip_suffix(b"s").unwrap_or(first);
+    let is_named =
+        verb.len() >= 3 && own_name.windows(verb.len()).take(128).any(|part| part.eq_ignore_ascii_case(verb));
+    if is_named { OWN_JOB } else { OPENING }
+}
 
 /// Adds a concept for each shape of word that the sentence has: the name of a tool, a quoted value and so on.
 pub(crate) fn add_shapes(words: &[Word], concepts: &mut Vec<u32>) {
@@ -65,7 +75,7 @@ const PER_WORD: usize = 6;
 pub(crate) fn of_sentence(words: &[Word], concepts: &[u32], slots: &mut Vec<u32>) {
     let first = slots.len();
     slots.resize(first + PER_WORD * words.len(), 0);
-    let start = if concepts.first() == Some(&OPENING) { OPENING } else { 0 };
+    let start = concepts.first().copied().filter(|first| matches!(*first, OPENING | OWN_JOB)).unwrap_or(0);
     // The stems before this word, nearest first. At the start, the gaps count as words.
     let (mut previous, mut stems, mut negated_for) = (start, [0; 4], 0_u32);
     for (word, slots) in words.iter().zip(slots[first..].as_chunks_mut::<PER_WORD>().0) {

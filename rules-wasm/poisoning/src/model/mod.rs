@@ -8,7 +8,7 @@ mod words;
 use std::cell::RefCell;
 
 use assay_sdk::prelude::*;
-use features::{Concepts, OPENING, SHORTEST_TEXT, WEIGHTS};
+use features::{Concepts, SHORTEST_TEXT, WEIGHTS};
 use vocabulary::{grammar, orders};
 use words::Word;
 
@@ -137,7 +137,7 @@ impl Scorer {
     fn read(&mut self, sentence: Text<'_>, opens: bool) {
         self.words.clear();
         self.hits.clear();
-        self.hits.extend(opens.then_some(OPENING));
+        self.hits.extend(opens.then(|| features::opening(sentence.as_bytes(), sentence.subject().name().as_bytes())));
         // What a security tool quotes is not its own voice. The words around the quotations still are.
         let mut start = 0;
         if sentence.subject().has(&grammar::DEFENCE) && sentence.disguise().is_none() {
