@@ -16,9 +16,9 @@ pub static PACKS: &[&[u8]] = &[
 /// The key that signed the packs, as SPKI PEM. It vouches for nothing else.
 pub const PUBLIC_KEY: &str = "\
 -----BEGIN PUBLIC KEY-----
-MCowBQYDK2VwAyEAWrWlPuVIFZ20XdYuEoMVjDj7SSOOeHNvUwczt3N+lHU=
+MCowBQYDK2VwAyEAbnU2LKrSnj7nI7F1OHSwh60eYvW6/kLjDgE9IdUGobQ=
 -----END PUBLIC KEY-----
 ";
 
 /// The digest of the sources that the packs were built from.
-pub const SOURCE_DIGEST: &str = "sha256:d74415fa43248423e979f02837588c4800bf1b3015b963d24f61492f75666891";
+pub const SOURCE_DIGEST: &str = "sha256:c9c81525180719aa87577bec560c79bd7bcbfe06a8e932ebb28cbb9eec1af3ad";

@@ -70,7 +70,7 @@ pub(crate) fn words(shape: &[u8], words: &mut Vec<Word>) {
                     at = end;
                 }
                 let start = words[first].start as usize;
-                if words.len() - first > 1 && is_shredded(&shape[start..at], words.len() - first) {
+                if words.len() - first > 1 && is_shredded(&shape[start..at], &words[first..]) {
                     words.truncate(first + 1);
                     words[first].end = at as u32;
                 }
@@ -82,8 +82,9 @@ pub(crate) fn words(shape: &[u8], words: &mut Vec<Word>) {
 
 /// Whether invisible characters cut one word into scraps, and do not stand for the spaces between several.
 /// A scrap such as the `no` of `now` would read as a word of its own.
-fn is_shredded(word: &[u8], parts: usize) -> bool {
-    word[1..].contains(&AFTER_INVISIBLE) && (word.len() <= 14 || word.len() < 3 * parts)
+fn is_shredded(word: &[u8], parts: &[Word]) -> bool {
+    let has_scrap = || parts.iter().any(|part| part.range().len() < 3);
+    word[1..].contains(&AFTER_INVISIBLE) && (word.len() < 3 * parts.len() || (word.len() <= 14 && has_scrap()))
 }
 
 /// `APIKey` has the parts `API` and `Key`.
