@@ -7,12 +7,16 @@
 
 mod added_packs;
 mod commands;
+mod consent;
 mod console;
+mod credentials;
 mod gates;
 mod language;
+mod outputs;
 mod progress;
 mod report_file;
 mod sandbox;
+mod server;
 mod signals;
 
 use std::ffi::OsString;

@@ -40,8 +40,8 @@ impl SandboxOptions {
         Ok(Sandbox {
             mode,
             allowed,
-            readable: Vec::new(),
             caches: assay_scan::cache_folder().map(|cache| cache.join("servers")),
+            ..Sandbox::default()
         })
     }
 }

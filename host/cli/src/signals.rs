@@ -2,6 +2,7 @@
 //! signal does not reach them.
 
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Context;
@@ -11,6 +12,10 @@ static EXITING: Mutex<()> = Mutex::new(());
 
 /// From now on, Ctrl-C, SIGTERM and SIGHUP stop every server and exit with 128 plus the signal's number.
 pub(crate) fn stop_servers_on_signal() -> anyhow::Result<()> {
+    static INSTALLED: AtomicBool = AtomicBool::new(false);
+    if INSTALLED.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
     let install = || -> io::Result<()> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
         // The handlers are in place before this returns, and so before any server starts.

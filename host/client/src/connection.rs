@@ -8,7 +8,7 @@ use assay_model::json::{Document, Type, Value};
 
 use crate::error::Refusal;
 use crate::http::{Head, Http};
-use crate::message::{self, Outgoing};
+use crate::message::{self, Outgoing, Routing, request_message};
 use crate::observed::note;
 use crate::stdio::{Launch, Stdio};
 use crate::{Deadline, Era, Error, Observed, Reply, RequestId, Sandbox};
@@ -65,7 +65,7 @@ impl Link {
         })
     }
 
-    async fn send(&mut self, message: Outgoing<'_>) {
+    async fn send(&mut self, message: Outgoing) {
         match self {
             Self::Stdio(stdio) => stdio.send(message.body).await,
             Self::Http(http) => http.send(message).await,
@@ -94,6 +94,8 @@ pub struct Connection {
     last_id: u64,
     /// Each request that has not been collected, with its outcome once there is one.
     requests: BTreeMap<RequestId, Option<Result<Reply, Error>>>,
+    /// A request whose id the server may echo in any form, so that a reply to no other request is its own.
+    irregular: Option<RequestId>,
     broken: Option<Error>,
     observed: Observed,
 }
@@ -101,7 +103,8 @@ pub struct Connection {
 impl Connection {
     pub fn new(endpoint: Endpoint) -> Result<Self, Error> {
         let link = Link::new(&endpoint)?;
-        Ok(Self { endpoint, link, last_id: 0, requests: BTreeMap::new(), broken: None, observed: Observed::default() })
+        let (requests, observed) = (BTreeMap::new(), Observed::default());
+        Ok(Self { endpoint, link, last_id: 0, requests, irregular: None, broken: None, observed })
     }
 
     pub fn transport(&self) -> Transport {
@@ -129,11 +132,56 @@ impl Connection {
 
     /// Sends a request, whose `params` must be an object. Any failure is reported by [`Self::reply`].
     pub async fn send(&mut self, era: Era, method: &str, params: serde_json::Value, deadline: Deadline) -> RequestId {
-        self.last_id += 1;
-        let id = RequestId(self.last_id);
-        self.requests.insert(id, None);
-        self.write(Outgoing::request(id, era, method, params), deadline).await;
+        self.send_with(era, method, params, Vec::new(), deadline).await
+    }
+
+    /// Like [`Self::send`], with HTTP headers for this request alone.
+    pub async fn send_with(
+        &mut self,
+        era: Era,
+        method: &str,
+        params: serde_json::Value,
+        headers: Vec<(String, String)>,
+        deadline: Deadline,
+    ) -> RequestId {
+        let id = self.expect(None);
+        let message = Outgoing::request(id, era, &request_message(id, era, method, params));
+        self.write(Outgoing { headers, ..message }, deadline).await;
         id
+    }
+
+    /// Sends one line as it is, which need not be a valid message. Only one may be unanswered at a time.
+    pub async fn send_raw(
+        &mut self,
+        era: Era,
+        text: &str,
+        headers: Vec<(String, String)>,
+        deadline: Deadline,
+    ) -> RequestId {
+        let message: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
+        let id = self.expect(message["id"].as_u64().map(RequestId));
+        self.irregular = Some(id);
+        let routing = (era == Era::Modern).then(|| Routing::of(&message));
+        self.write(Outgoing { body: text.to_owned(), id: Some(id), routing, headers }, deadline).await;
+        id
+    }
+
+    /// The id that the next request will have.
+    pub fn next_id(&self) -> RequestId {
+        RequestId(self.last_id + 1)
+    }
+
+    fn expect(&mut self, id: Option<RequestId>) -> RequestId {
+        self.last_id += 1;
+        let id = id.unwrap_or(RequestId(self.last_id));
+        self.requests.insert(id, None);
+        id
+    }
+
+    /// Stops waiting for a request. A late reply is dropped.
+    pub fn abandon(&mut self, id: RequestId) {
+        self.requests.remove(&id);
+        self.irregular.take_if(|irregular| *irregular == id);
     }
 
     /// Waits for the reply to a request. After a timeout it can be waited for again.
@@ -142,7 +190,7 @@ impl Connection {
     }
 
     /// Waits until one of the requests has an outcome, and collects it.
-    pub(crate) async fn first_of(
+    pub async fn first_of(
         &mut self,
         ids: &[RequestId],
         deadline: Deadline,
@@ -162,7 +210,7 @@ impl Connection {
     /// Collects the outcome of a request, if it has one already.
     pub(crate) fn take(&mut self, id: RequestId) -> Option<Result<Reply, Error>> {
         let outcome = self.requests.get_mut(&id)?.take()?;
-        self.requests.remove(&id);
+        self.abandon(id);
         Some(outcome)
     }
 
@@ -184,7 +232,7 @@ impl Connection {
             self.link = Link::new(&self.endpoint)?;
         }
         self.requests.clear();
-        self.broken = None;
+        (self.irregular, self.broken) = (None, None);
         Ok(())
     }
 
@@ -202,7 +250,7 @@ impl Connection {
         self.link.close().await;
     }
 
-    async fn write(&mut self, message: Outgoing<'_>, deadline: Deadline) {
+    async fn write(&mut self, message: Outgoing, deadline: Deadline) {
         if self.broken.is_none()
             && let Err(error) = deadline.bound(self.link.send(message)).await
             && self.transport() == Transport::Stdio
@@ -243,12 +291,14 @@ impl Connection {
         if message.get("jsonrpc").is_none() && !id.is_some_and(|id| self.requests.contains_key(&id)) {
             return false;
         }
+        let was_sent = |id: &RequestId| self.requests.contains_key(id) || id.0 <= self.last_id;
+        let id = id.filter(was_sent).or(self.irregular);
         let present = |key| message.get(key).filter(|value| value.kind() != Type::Null);
         match (present("result"), present("error")) {
             (None, Some(error)) => {
                 // A server that could not read a request cannot echo its id, but it answers in order.
                 let oldest = self.requests.iter().find(|(_, outcome)| outcome.is_none()).map(|(id, _)| *id);
-                let unread = present("id").is_none() && self.transport() != Transport::Http;
+                let unread = id.is_none() && present("id").is_none() && self.transport() != Transport::Http;
                 self.settle(if unread { oldest } else { id }, Err(Error::Refused(Refusal::read(error))));
             }
             _ if let Some(result) = message.get("result") => {

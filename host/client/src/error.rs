@@ -1,6 +1,7 @@
 //! Why a request got no result. Messages can quote hostile text and secrets.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 use std::time::Duration;
 
 use assay_model::json::{ParseError, Value};
@@ -43,7 +44,7 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn refusal(&self) -> Option<&Refusal> {
+    pub fn refusal(&self) -> Option<&Refusal> {
         match self {
             Self::Refused(refusal) => Some(refusal),
             Self::Status { refusal, .. } => refusal.as_ref(),
@@ -89,8 +90,10 @@ pub enum Denial {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("error{}{}", code.map(|code| format!(" {code}")).unwrap_or_default(), Labelled(": ", message))]
 pub struct Refusal {
-    code: Option<i32>,
-    message: String,
+    pub code: Option<i32>,
+    pub message: String,
+    /// The whole message, as it was sent.
+    pub written: Arc<str>,
     /// The revisions that the server offers instead.
     pub(crate) supported: Vec<String>,
 }
@@ -101,6 +104,7 @@ impl Refusal {
         Self {
             code: error.get("code").and_then(|code| code.text().parse().ok()),
             message: quotable(&error.get("message").unwrap_or(error).text()).into_owned(),
+            written: error.parent().source().into(),
             supported: supported.map(|revision| revision.text().into_owned()).collect(),
         }
     }

@@ -26,7 +26,7 @@ pub use client::{Client, Session};
 pub use connection::{Connection, Endpoint, Transport};
 pub use deadline::Deadline;
 pub use error::{Denial, Error, Refusal};
-pub use message::{Era, Reply, RequestId};
+pub use message::{Era, Reply, RequestId, request_message};
 pub use observed::{Cors, Observed};
 pub use sandbox::{Sandbox, SandboxMode};
 pub use stdio::stop_all_servers;

@@ -20,7 +20,7 @@ pub enum Era {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct RequestId(pub(crate) u64);
+pub struct RequestId(pub u64);
 
 impl RequestId {
     /// The request that `message` answers. Some servers echo a number as a string.
@@ -42,6 +42,11 @@ impl Reply {
     /// The result that most clients would read.
     pub fn result(&self) -> Value<'_> {
         self.document.value(self.result)
+    }
+
+    /// The whole message.
+    pub fn message(&self) -> Value<'_> {
+        self.document.value(self.message)
     }
 
     /// Every `result` member. There is more than one only when a server repeats the key.
@@ -67,26 +72,51 @@ pub(crate) fn is_reply(message: Value<'_>) -> bool {
     message.get("result").is_some() || message.get("error").is_some()
 }
 
-/// A message on its way to the server, with what HTTP repeats in headers.
-pub(crate) struct Outgoing<'a> {
+/// A request as this client writes it. `params` must be an object.
+pub fn request_message(id: RequestId, era: Era, method: &str, mut params: serde_json::Value) -> serde_json::Value {
+    if era == Era::Modern {
+        let meta = &mut params["_meta"];
+        meta["io.modelcontextprotocol/protocolVersion"] = MODERN.as_str().into();
+        meta["io.modelcontextprotocol/clientCapabilities"] = capabilities();
+        meta["io.modelcontextprotocol/clientInfo"] = identity();
+    }
+    let mut message = json!({"jsonrpc": "2.0", "id": id.0, "method": method});
+    message["params"] = params;
+    message
+}
+
+/// A message on its way to the server.
+pub(crate) struct Outgoing {
     pub(crate) body: String,
     /// Set when a reply is expected.
     pub(crate) id: Option<RequestId>,
-    pub(crate) modern_method: Option<&'a str>,
+    /// What modern HTTP repeats in headers. None in the legacy era.
+    pub(crate) routing: Option<Routing>,
+    /// For HTTP. They replace any of the same name.
+    pub(crate) headers: Vec<(String, String)>,
 }
 
-impl<'a> Outgoing<'a> {
-    /// `params` must be an object.
-    pub(crate) fn request(id: RequestId, era: Era, method: &'a str, mut params: serde_json::Value) -> Self {
-        if era == Era::Modern {
-            params["_meta"] = json!({
-                "io.modelcontextprotocol/protocolVersion": MODERN.as_str(),
-                "io.modelcontextprotocol/clientCapabilities": capabilities(),
-                "io.modelcontextprotocol/clientInfo": identity(),
-            });
-        }
-        let body = json!({"jsonrpc": "2.0", "id": id.0, "method": method, "params": params}).to_string();
-        Self { body, id: Some(id), modern_method: (era == Era::Modern).then_some(method) }
+pub(crate) struct Routing {
+    pub(crate) method: Option<String>,
+    pub(crate) name: Option<String>,
+}
+
+impl Routing {
+    pub(crate) fn of(message: &serde_json::Value) -> Self {
+        let method = message["method"].as_str();
+        let name = match method {
+            Some("tools/call" | "prompts/get") => message["params"]["name"].as_str(),
+            Some("resources/read") => message["params"]["uri"].as_str(),
+            _ => None,
+        };
+        Self { method: method.map(str::to_owned), name: name.map(str::to_owned) }
+    }
+}
+
+impl Outgoing {
+    pub(crate) fn request(id: RequestId, era: Era, message: &serde_json::Value) -> Self {
+        let routing = (era == Era::Modern).then(|| Routing::of(message));
+        Self { body: message.to_string(), id: Some(id), routing, headers: Vec::new() }
     }
 
     pub(crate) fn notification(method: &str) -> Self {
@@ -103,7 +133,7 @@ impl<'a> Outgoing<'a> {
     }
 
     fn one_way(message: &serde_json::Value) -> Self {
-        Self { body: message.to_string(), id: None, modern_method: None }
+        Self { body: message.to_string(), id: None, routing: None, headers: Vec::new() }
     }
 }
 

@@ -31,6 +31,7 @@ pub enum Server {
 }
 
 /// A server with all its values filled in.
+#[derive(Clone)]
 pub struct Connection {
     pub source: Source,
     /// As written, with its variables unexpanded.
@@ -64,6 +65,12 @@ impl Server {
     }
 }
 
+impl Connection {
+    pub(crate) fn options(&self, options: &Options) -> Options {
+        Options { env: self.env.clone(), headers: self.headers.clone(), cwd: self.cwd.clone(), ..options.clone() }
+    }
+}
+
 impl Member {
     pub(crate) fn of(collected: Collected, source: &Source) -> Self {
         Self { collected, identities: vec![source.clone()], server: None, remote: None, folder: None }
@@ -71,9 +78,9 @@ impl Member {
 
     /// Lists the server, and adds what it says. It blocks, and cannot be called from async code.
     pub fn connect(&mut self, connection: Connection, options: &Options) {
-        let Connection { source, env, headers, cwd, secrets, .. } = connection;
+        let mut options = connection.options(options);
+        let Connection { source, secrets, .. } = connection;
         let is_typed = matches!(self.server.take(), Some(Server::Typed(_)));
-        let mut options = Options { env, headers, cwd, ..options.clone() };
         options.sandbox.readable.extend(self.folder.take());
         if !is_typed {
             (options.source, options.bind_address) = (None, None);

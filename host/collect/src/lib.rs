@@ -35,12 +35,13 @@ use std::time::Duration;
 
 use assay_model::{Collected, SubjectKind, limits};
 
-pub use assay_client::{Sandbox, SandboxMode, oauth};
+pub use assay_client::{Endpoint, Sandbox, SandboxMode, oauth};
 pub use config::Entry;
 pub use discover::{Place, places};
 pub use facts::is_stdio;
 pub use fetch::Remote;
 pub use group::{Connection, Group, Member, Server, read};
+pub use live::list_tools;
 pub use source::{CommandLineError, Source};
 
 use crate::problem::Problem;

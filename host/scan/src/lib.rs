@@ -10,6 +10,7 @@
 //! ```
 //!
 //! - `pending` schedules the work, and `scanner` runs the packs and hands each outcome to `judge`.
+//! - `admitted` hands one server, whose launch has passed, to a caller that talks to it and brings back subjects.
 //! - `installed` verifies the built-in packs and those that the user or a `settings_file` adds, and `distributed`
 //!   those of the lock file and the policy.
 //! - `catalog` lists the installed rules, and `plan` says which of them run and which block.
@@ -20,6 +21,7 @@
 //!
 //! This crate never prints, and knows no rule: phrases and patterns live in the packs.
 
+mod admitted;
 mod baseline;
 mod catalog;
 mod distributed;
@@ -48,6 +50,7 @@ mod suppressions;
 #[cfg(test)]
 mod tests;
 
+pub use admitted::{Admitted, Hit};
 pub use assay_bundle::PACKS as BUNDLED_PACKS;
 pub use assay_collect::{Options as CollectOptions, Sandbox, SandboxMode, Source, oauth, stop_all_servers};
 pub use baseline::Baseline;
@@ -58,4 +61,4 @@ pub use pins::{Pinned, Pins};
 pub use scanner::{Progress, Scanner};
 pub use settings::{Profile, Settings};
 pub use settings_file::SettingsFile;
-pub use state::{cache_folder, library, logins};
+pub use state::{cache_folder, data_folder, library, logins};

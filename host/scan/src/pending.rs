@@ -40,9 +40,9 @@ pub struct Launch {
 
 /// A scan that has read all its files, and has started nothing.
 pub struct Pending<'a> {
-    scanner: &'a Scanner,
-    rules: &'a Rules,
-    options: CollectOptions,
+    pub(crate) scanner: &'a Scanner,
+    pub(crate) rules: &'a Rules,
+    pub(crate) options: CollectOptions,
     now: Timestamp,
     stages: Vec<Stage>,
     live_command: Option<String>,
@@ -53,12 +53,29 @@ enum Stage {
     Waiting(Vec<Waiting>),
 }
 
-struct Waiting {
-    member: Member,
-    standing: Standing,
+pub(crate) struct Waiting {
+    pub(crate) member: Member,
+    pub(crate) standing: Standing,
     connection: Option<Connection>,
     /// None when no consent is needed.
     launch: Option<Launch>,
+}
+
+impl Waiting {
+    /// Its connection, unless that needs a consent which was not given.
+    pub(crate) fn clear(&mut self, has_consent: bool) -> Option<Connection> {
+        let (connection, collected) = (self.connection.take()?, &mut self.member.collected);
+        if let Some(launch) = &self.launch {
+            if !has_consent {
+                collected.errors.push(launch.refusal());
+                return None;
+            }
+            collected
+                .notes
+                .extend(launch.unconfined.iter().map(|cause| format!("it ran without the sandbox: {cause}")));
+        }
+        Some(connection)
+    }
 }
 
 fn joined<T>(handle: ScopedJoinHandle<'_, T>) -> T {
@@ -193,7 +210,7 @@ impl Pending<'_> {
 
     fn stage(&self, group: Group) -> Stage {
         let settings = &self.scanner.settings;
-        let mut members: Vec<_> = group.into_iter().map(|member| self.admit(member)).collect();
+        let mut members: Vec<_> = group.into_iter().map(|member| self.apply_policy(member)).collect();
         if !settings.live {
             members.iter_mut().filter(|it| is_configured(&it.member)).for_each(|it| it.member.server = None);
         }
@@ -227,7 +244,7 @@ impl Pending<'_> {
         }
     }
 
-    fn admit(&self, mut member: Member) -> Waiting {
+    fn apply_policy(&self, mut member: Member) -> Waiting {
         let policy = self.scanner.settings.packs.policy.as_deref();
         let standing = Standing::of_target(policy, &member.identities, member.collected.kind, self.now);
         if standing.is_barred {
@@ -317,24 +334,11 @@ impl Pending<'_> {
     /// Lists the servers, several at a time. Without consent, those of [`Self::launches`] are left incomplete.
     pub fn finish(mut self, has_consent: bool, progress: &(dyn Fn(Progress) + Sync)) -> Report {
         let mut stages = std::mem::take(&mut self.stages);
-        let mut queue = Vec::new();
         let members = stages
             .iter_mut()
             .flat_map(|stage| if let Stage::Waiting(members) = stage { &mut members[..] } else { &mut [] });
-        for Waiting { member, connection, launch, .. } in members {
-            match (connection.take(), launch) {
-                (Some(_), Some(launch)) if !has_consent => member.collected.errors.push(launch.refusal()),
-                (Some(connection), launch) => {
-                    let unconfined = launch.as_ref().and_then(|launch| launch.unconfined.as_ref());
-                    member
-                        .collected
-                        .notes
-                        .extend(unconfined.map(|cause| format!("it ran without the sandbox: {cause}")));
-                    queue.push((member, connection));
-                }
-                (None, _) => {}
-            }
-        }
+        let queue: Vec<_> =
+            members.filter_map(|it| it.clear(has_consent).map(|connection| (&mut it.member, connection))).collect();
         if !queue.is_empty() {
             progress(Progress::Waiting);
         }
@@ -347,7 +351,24 @@ impl Pending<'_> {
                 });
             }
         });
+        self.conclude(stages)
+    }
 
+    /// Takes out the first server that is yet to be started or contacted.
+    pub(crate) fn take_waiting(&mut self) -> Option<Waiting> {
+        let position = self.stages.iter().position(|it| matches!(it, Stage::Waiting(members) if members.len() == 1))?;
+        let Stage::Waiting(mut members) = self.stages.remove(position) else { return None };
+        members.pop()
+    }
+
+    /// Reports on what [`Self::take_waiting`] left, and on what it took.
+    pub(crate) fn finish_with(mut self, waiting: Option<Waiting>) -> Report {
+        let mut stages = std::mem::take(&mut self.stages);
+        stages.extend(waiting.map(|waiting| Stage::Waiting(vec![waiting])));
+        self.conclude(stages)
+    }
+
+    fn conclude(self, stages: Vec<Stage>) -> Report {
         let targets = stages.into_par_iter().with_max_len(1).flat_map_iter(|stage| match stage {
             Stage::Judged(targets) => targets,
             Stage::Waiting(members) => self.judge(members),

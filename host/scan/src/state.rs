@@ -31,7 +31,8 @@ pub fn logins() -> Result<Logins, ScanError> {
     Ok(Logins::new(data_folder().ok_or(ScanError::NoHome)?.join("logins")))
 }
 
-fn data_folder() -> Option<PathBuf> {
+/// For what is neither a setting nor safe to delete.
+pub fn data_folder() -> Option<PathBuf> {
     own_home().or_else(|| within(etcetera::choose_base_strategy().ok()?.data_dir()))
 }
 

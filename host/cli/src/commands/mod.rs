@@ -11,6 +11,7 @@ mod rules;
 pub(crate) mod scan;
 mod trust;
 
+use assay_model::{Report, Verdict};
 use clap::{Subcommand, ValueEnum};
 
 #[derive(Subcommand)]
@@ -43,6 +44,16 @@ pub(crate) enum Exit {
     Failed = 1,
     /// A usage error, or something that was asked for could not be checked.
     Unchecked = 2,
+}
+
+impl Exit {
+    pub(crate) fn of(report: &Report) -> Self {
+        match report.verdict {
+            _ if !report.complete => Self::Unchecked,
+            Verdict::Block => Self::Failed,
+            _ => Self::Passed,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -7,6 +7,7 @@ mod exchange;
 
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, RequestBuilder};
 use rmcp::model::ProtocolVersion;
@@ -18,13 +19,14 @@ use self::agent::Agent;
 use self::body::{EVENT_STREAM, Events};
 use crate::connection::Event;
 use crate::error::quotable;
-use crate::message::{MODERN, Outgoing};
+use crate::message::{MODERN, Outgoing, Routing};
 use crate::observed::note;
 use crate::{Cors, Error, Observed};
 
 const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 const PROTOCOL_VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
 const METHOD: HeaderName = HeaderName::from_static("mcp-method");
+const NAME: HeaderName = HeaderName::from_static("mcp-name");
 
 /// Ending a session is a courtesy, and the scan does not wait long for it.
 const FAREWELL_WAIT: Duration = Duration::from_secs(1);
@@ -58,6 +60,19 @@ fn text(value: &HeaderValue) -> String {
     quotable(&String::from_utf8_lossy(value.as_bytes())).into_owned()
 }
 
+fn routing_headers(Routing { method, name }: &Routing) -> HeaderMap {
+    let values = [(PROTOCOL_VERSION, Some(MODERN.as_str())), (METHOD, method.as_deref()), (NAME, name.as_deref())];
+    values.into_iter().filter_map(|(header, value)| Some((header, header_value(value?)?))).collect()
+}
+
+/// Text that HTTP would alter or refuse travels in the specification's base64 wrapper.
+fn header_value(text: &str) -> Option<HeaderValue> {
+    let is_plain = text.bytes().all(|byte| (b' '..=b'~').contains(&byte))
+        && text.trim() == text
+        && !(text.starts_with("=?base64?") && text.ends_with("?="));
+    if is_plain { text.parse().ok() } else { format!("=?base64?{}?=", BASE64_STANDARD.encode(text)).parse().ok() }
+}
+
 pub(crate) struct Http {
     agent: Agent,
     /// Where a legacy SSE server takes messages.
@@ -86,21 +101,20 @@ impl Http {
         }
     }
 
-    pub(crate) async fn send(&mut self, message: Outgoing<'_>) {
+    pub(crate) async fn send(&mut self, message: Outgoing) {
         let request = self.agent.request(Method::POST, self.endpoint.as_ref());
-        let request = match message.modern_method {
-            Some(method) => request.header(PROTOCOL_VERSION, MODERN.as_str()).header(METHOD, method),
-            None => request.headers(self.legacy_headers.clone()),
-        };
+        let mut headers = message.routing.as_ref().map_or_else(|| self.legacy_headers.clone(), routing_headers);
+        let own = message.headers.iter().filter_map(|(name, value)| Some((name.parse().ok()?, header_value(value)?)));
+        headers.extend(own.collect::<HeaderMap>());
         let request = request.header(CONTENT_TYPE, "application/json");
-        let request = request.header(ACCEPT, "application/json, text/event-stream").body(message.body);
+        let request = request.header(ACCEPT, "application/json, text/event-stream").headers(headers).body(message.body);
         let Some(id) = message.id else {
             // Waiting keeps the messages in order. If this one is refused, the next request will say why.
             let _ = request.send().await;
             return;
         };
         let (sender, is_sse) = (self.sender.clone(), self.is_sse());
-        let resume = message.modern_method.is_none().then(|| self.stream_request());
+        let resume = message.routing.is_none().then(|| self.stream_request());
         while self.tasks.try_join_next().is_some() {}
         self.tasks.spawn(async move {
             let outcome = match is_sse {

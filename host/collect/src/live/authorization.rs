@@ -13,8 +13,7 @@ impl Connection {
     /// Whether it would send the token of a stored login.
     pub fn uses_login(&self, options: &Options) -> bool {
         let Source::Url(url) = &self.source else { return false };
-        let options = Options { headers: self.headers.clone(), ..options.clone() };
-        options.logins_for(url).is_some_and(|logins| logins.has(url))
+        self.options(options).logins_for(url).is_some_and(|logins| logins.has(url))
     }
 }
 
@@ -30,14 +29,28 @@ impl Options {
     }
 }
 
+/// For a session that is not opened again after a refusal, so a login that is due is renewed first.
+pub(super) fn endpoint(url: &str, options: &Options, collected: &mut Collected) -> Result<Endpoint, Problem> {
+    let logins = options.logins_for(url);
+    let login = logins.map(|logins| logins.find(url)).transpose()?.flatten();
+    let due = logins.zip(login.as_ref().filter(|login| login.is_due()));
+    let renewed = due.and_then(|(logins, login)| logins.renew(login, options.timeout).ok());
+    Ok(endpoint_as(url, options, renewed.or(login).as_ref(), collected))
+}
+
+fn endpoint_as(url: &str, options: &Options, login: Option<&Login>, collected: &mut Collected) -> Endpoint {
+    collected.secrets.extend(login.into_iter().flat_map(Login::secrets).map(str::to_owned));
+    let headers = options.headers.iter().cloned().chain(login.map(Login::header)).collect();
+    Endpoint::Url { url: url.to_owned(), headers }
+}
+
 pub(super) fn ask_url(url: &str, options: &Options, collected: &mut Collected) -> Result<Asked, Problem> {
     let ask_as = |login: Option<&Login>, collected: &mut Collected| {
-        collected.secrets.extend(login.into_iter().flat_map(Login::secrets).map(str::to_owned));
-        let headers: Vec<_> = options.headers.iter().cloned().chain(login.map(Login::header)).collect();
         // Any header or query may be a key, and nothing here knows which.
         let has_query = Url::parse(url).is_ok_and(|url| url.query().is_some());
-        let credentials_sent = !headers.is_empty() || has_query || options.gives_authorization(url);
-        let mut asked = ask(Endpoint::Url { url: url.to_owned(), headers }, options, collected)?;
+        let credentials_sent =
+            !options.headers.is_empty() || login.is_some() || has_query || options.gives_authorization(url);
+        let mut asked = ask(endpoint_as(url, options, login, collected), options, collected)?;
         asked.facts.set("url", url);
         asked.facts.set("credentials_sent", credentials_sent);
         Ok::<_, Problem>(asked)

@@ -9,36 +9,45 @@ mod versions;
 use assay_client::{Client, Endpoint, Transport};
 use assay_model::Collected;
 
+pub use self::pages::list_tools;
 use self::survey::Survey;
 use crate::facts::Facts;
 use crate::list::List;
 use crate::problem::Problem;
-use crate::{CommandLineError, Options, Source};
+use crate::{CommandLineError, Connection, Options, Source};
 
-pub(crate) fn collect(source: &Source, options: &Options, collected: &mut Collected) {
-    match source {
-        Source::Url(url) => collect_url(url, options, collected),
-        Source::Command(words) => collect_command(words, options, collected),
-        Source::File(_) | Source::Stdin | Source::Remote(_) => {}
+impl Connection {
+    /// How to reach the server, with the token of a stored login, which is added to the secrets of `collected`.
+    pub fn endpoint(&self, options: &Options, collected: &mut Collected) -> Result<Endpoint, String> {
+        let options = self.options(options);
+        collected.secrets.extend_from_slice(&self.secrets);
+        let endpoint = match &self.source {
+            Source::Url(url) => authorization::endpoint(url, &options, collected),
+            Source::Command(words) => command(words, &options),
+            Source::File(_) | Source::Stdin | Source::Remote(_) => Err(CommandLineError::Empty.into()),
+        };
+        endpoint.map_err(|problem| problem.to_string())
     }
 }
 
-fn collect_command(words: &[String], options: &Options, collected: &mut Collected) {
-    let Some((program, arguments)) = words.split_first() else {
-        return Problem::from(CommandLineError::Empty).add_to(collected);
+pub(crate) fn collect(source: &Source, options: &Options, collected: &mut Collected) {
+    let asked = match source {
+        Source::Url(url) => authorization::ask_url(url, options, collected),
+        Source::Command(words) => command(words, options).and_then(|endpoint| ask(endpoint, options, collected)),
+        Source::File(_) | Source::Stdin | Source::Remote(_) => return,
     };
-    let endpoint = Endpoint::Command {
+    add(asked, collected);
+}
+
+fn command(words: &[String], options: &Options) -> Result<Endpoint, Problem> {
+    let (program, arguments) = words.split_first().ok_or(CommandLineError::Empty)?;
+    Ok(Endpoint::Command {
         program: program.clone(),
         arguments: arguments.into(),
         env: options.env.clone(),
         cwd: options.cwd.clone(),
         sandbox: options.sandbox.clone(),
-    };
-    add(ask(endpoint, options, collected), collected);
-}
-
-fn collect_url(url: &str, options: &Options, collected: &mut Collected) {
-    add(authorization::ask_url(url, options, collected), collected);
+    })
 }
 
 /// What one visit to a server found.

@@ -28,6 +28,19 @@ pub(super) struct Usage {
     items: usize,
 }
 
+/// Every tool of an open session, under the limits of a scan. The error is a cause for the user.
+pub async fn list_tools(
+    connection: &mut Connection,
+    era: Era,
+    deadline: Deadline,
+) -> Result<Vec<serde_json::Value>, String> {
+    let mut listing = Listing::new(List::Tools, era, 1);
+    let first = connection.request(era, List::Tools.method(), json!({}), deadline).await;
+    let first = first.map_err(|error| error.to_string())?;
+    listing.follow(first, connection, &mut Usage::default(), deadline).await.map_err(|problem| problem.to_string())?;
+    Ok(listing.items().map(|(_, tool)| tool.to_serde()).collect())
+}
+
 impl Listing {
     pub(super) fn new(list: List, era: Era, round: u32) -> Self {
         Self { list, era, round, pages: Vec::new(), complete: false }

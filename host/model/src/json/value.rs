@@ -57,6 +57,11 @@ impl<'a> Value<'a> {
         NodeId(self.index)
     }
 
+    /// The array or object that holds it. The root is its own parent.
+    pub fn parent(self) -> Self {
+        if self.index == 0 { self } else { self.at(self.node().parent) }
+    }
+
     #[inline]
     pub fn kind(self) -> Type {
         self.node().kind

@@ -35,6 +35,7 @@ impl<'a> Layers<'a> {
                 let found = found.or(author.filter(|author| author.is_found()));
                 fail_on = Chosen { value: profile.fail_on, origin: Origin::Profile, found };
                 min_score = Chosen { value: profile.min_score, origin: Origin::Profile, found };
+                provenance.profile = Some(profile);
                 named = Some((name.to_ascii_lowercase(), origin));
             }
             fail_on = level.map_or(fail_on, |value| Chosen { value, origin, found });

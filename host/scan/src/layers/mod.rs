@@ -41,6 +41,8 @@ pub(crate) struct Resolved {
 
 /// Who chose what.
 pub(crate) struct Provenance {
+    /// The profile that was named, if any.
+    pub(crate) profile: Option<crate::Profile>,
     pub(crate) fail_on: Origin,
     pub(crate) min_score: Origin,
     /// Everything else that was chosen.
@@ -54,7 +56,7 @@ pub(crate) struct Provenance {
 impl Default for Provenance {
     fn default() -> Self {
         let (choices, switched_off_by, warnings) = Default::default();
-        Self { fail_on: Origin::Default, min_score: Origin::Default, choices, switched_off_by, warnings }
+        Self { profile: None, fail_on: Origin::Default, min_score: Origin::Default, choices, switched_off_by, warnings }
     }
 }
 

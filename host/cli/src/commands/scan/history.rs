@@ -7,7 +7,7 @@ use anyhow::ensure;
 use assay_model::{FailedGate, Report};
 use assay_scan::{Baseline, Pinned, Pins, Settings};
 
-use super::outputs::Outputs;
+use crate::outputs::Outputs;
 use crate::report_file::ReportFile;
 
 const HISTORY: &str = "Pins and baselines";

@@ -1,21 +1,18 @@
 //! `mcp-assay scan`.
 
 mod arguments;
-mod consent;
-mod credentials;
 mod history;
-mod outputs;
 
 use std::ffi::OsString;
 use std::mem::ManuallyDrop;
 
-use assay_model::{Report, Verdict};
+use assay_model::Report;
 use assay_scan::{Scanner, Source};
 
 pub(crate) use self::arguments::Arguments;
 use self::arguments::Request;
 use super::Exit;
-use crate::{console, progress, signals};
+use crate::{consent, console, progress, signals};
 
 pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
     run_and_pin(arguments, false)
@@ -39,17 +36,13 @@ pub(super) fn run_and_pin(mut arguments: Arguments, is_pinning: bool) -> anyhow:
     let said = history.save(&mut report);
     outputs.deliver(&mut report, &scanner.manifests());
     console::notice(&assay_report::terminal::lines(&said.join("\n")));
-    Ok(match report.verdict {
-        _ if !report.complete => Exit::Unchecked,
-        Verdict::Block => Exit::Failed,
-        _ => Exit::Passed,
-    })
+    Ok(Exit::of(&report))
 }
 
-/// Whether these raw arguments, valid or not, ask `scan` for JSON.
+/// Whether these raw arguments, valid or not, ask for a report as JSON.
 pub(crate) fn promises_json(raw: &[OsString]) -> bool {
     let own: Vec<&OsString> = raw.iter().skip(1).take_while(|argument| *argument != "--").collect();
-    own.first().is_some_and(|command| *command == "scan" || *command == "pin")
+    own.first().is_some_and(|command| ["scan", "pin", "validate", "fuzz"].iter().any(|known| command == known))
         && (own.iter().any(|argument| argument.eq_ignore_ascii_case("--format=json"))
             || own.windows(2).any(|pair| pair[0] == "--format" && pair[1].eq_ignore_ascii_case("json")))
 }

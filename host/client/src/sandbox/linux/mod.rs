@@ -43,6 +43,7 @@ pub(super) fn confine(launch: &Launch<'_>, environment: &Environment, command: &
     let needs = Needs::find(launch, &folder, environment, &places, &mut grants);
 
     launch.sandbox.readable.iter().for_each(|path| grants.ask(path));
+    launch.sandbox.planted.iter().for_each(|path| grants.trust(path, Access::Read));
 
     let scratch = Scratch::new()?;
     let cache = scratch.cache_for(launch, &folder)?;

@@ -4,7 +4,7 @@ use anyhow::anyhow;
 
 type Pair = (String, String);
 
-pub(super) fn variables(given: &[String]) -> anyhow::Result<Vec<Pair>> {
+pub(crate) fn variables(given: &[String]) -> anyhow::Result<Vec<Pair>> {
     each("--env", given, |text| match text.split_once('=') {
         Some((name, _)) if name.is_empty() || name.contains(char::is_whitespace) => {
             Err("is not NAME or NAME=VALUE, with no space in the name")
@@ -17,7 +17,7 @@ pub(super) fn variables(given: &[String]) -> anyhow::Result<Vec<Pair>> {
     })
 }
 
-pub(super) fn headers(given: &[String]) -> anyhow::Result<Vec<Pair>> {
+pub(crate) fn headers(given: &[String]) -> anyhow::Result<Vec<Pair>> {
     // A token, in the words of RFC 9110.
     let in_name = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
     each("--header", given, |text| match text.split_once(':').map(|(name, value)| (name.trim(), value.trim())) {

@@ -1,4 +1,4 @@
-//! Where a scan's report goes, and in which formats.
+//! Where a report goes, and in which formats.
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -9,14 +9,15 @@ use anyhow::ensure;
 use assay_model::{Manifest, Report};
 use assay_report::terminal::{self, Detail};
 use assay_report::{Cover, Language, badge, html, json, markdown, sarif};
-use assay_scan::{AddedPacks, Source};
+use assay_scan::{Settings, Source};
 use clap::ValueEnum;
 
 use crate::console;
+use crate::language::LanguageOption;
 use crate::report_file::ReportFile;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(super) enum Format {
+enum Format {
     Text,
     Json,
     Sarif,
@@ -26,9 +27,34 @@ pub(super) enum Format {
     Badge,
 }
 
+const OUTPUT: &str = "Output";
+
+#[derive(clap::Args)]
+pub(crate) struct OutputOptions {
+    /// The report's format
+    #[arg(long, default_value = "text", ignore_case = true, help_heading = OUTPUT)]
+    format: Format,
+    /// Write the report to this file instead of stdout
+    #[arg(long, short, value_name = "FILE", help_heading = OUTPUT)]
+    output: Option<PathBuf>,
+    /// Also write a report in this format to this file (repeatable)
+    #[arg(long, value_name = "FORMAT=FILE", help_heading = OUTPUT)]
+    report: Vec<ExtraReport>,
+    /// Print only verdicts and errors
+    #[arg(long, short, conflicts_with = "verbose", help_heading = OUTPUT)]
+    quiet: bool,
+    /// Show every finding in full, and include those of low confidence
+    #[arg(long, short, help_heading = OUTPUT)]
+    verbose: bool,
+    #[command(flatten, next_help_heading = OUTPUT)]
+    language: LanguageOption,
+    #[command(flatten, next_help_heading = OUTPUT)]
+    cover: CoverOptions,
+}
+
 /// What HTML and Markdown reports say about themselves.
 #[derive(clap::Args)]
-pub(super) struct CoverOptions {
+struct CoverOptions {
     /// Whom an HTML or Markdown report is for
     #[arg(long, value_name = "NAME")]
     client_name: Option<String>,
@@ -42,7 +68,7 @@ pub(super) struct CoverOptions {
 
 /// The value of `--report`.
 #[derive(Clone)]
-pub(super) struct ExtraReport(Format, PathBuf);
+struct ExtraReport(Format, PathBuf);
 
 impl FromStr for ExtraReport {
     type Err = String;
@@ -56,7 +82,7 @@ impl FromStr for ExtraReport {
     }
 }
 
-pub(super) struct Outputs {
+pub(crate) struct Outputs {
     format: Format,
     /// Takes the place of stdout.
     output: Option<ReportFile>,
@@ -66,16 +92,18 @@ pub(super) struct Outputs {
     cover: Cover,
 }
 
-impl Outputs {
-    pub(super) fn new(
-        format: Format,
-        output: Option<PathBuf>,
-        extra: Vec<ExtraReport>,
-        detail: Detail,
-        language: Language,
-        sources: &[Source],
-        packs: &AddedPacks,
-    ) -> anyhow::Result<Self> {
+impl OutputOptions {
+    /// Also sets the language and the detail that `settings` ask of the packs.
+    pub(crate) fn validate(self, sources: &[Source], settings: &mut Settings) -> anyhow::Result<Outputs> {
+        let Self { format, output, report: extra, quiet, verbose, language, cover } = self;
+        let detail = match (quiet, verbose) {
+            (true, _) => Detail::Quiet,
+            (_, true) => Detail::Verbose,
+            _ => Detail::Normal,
+        };
+        let language = language.or(settings.packs.language());
+        (settings.language, settings.list_low_confidence) = (language.code().to_owned(), verbose);
+
         let output = output.filter(|path| path != Path::new("-")).map(ReportFile::new).transpose()?;
         let extra = extra.into_iter().map(|ExtraReport(format, path)| Ok((format, ReportFile::new(path)?)));
         let extra = extra.collect::<anyhow::Result<Vec<_>>>()?;
@@ -86,21 +114,20 @@ impl Outputs {
             let is_scanned = sources.iter().flat_map(files_read).any(|read| file.would_replace(read))
                 || sources.iter().any(|source| file.replaced().is_some_and(|path| source.holds_code_at(path)));
             ensure!(!is_scanned, "{path} is being scanned, and a report would replace it; choose another file");
-            let is_used = packs.paths().any(|read| file.would_replace(read));
+            let is_used = settings.packs.paths().any(|read| file.would_replace(read));
             ensure!(!is_used, "the scan reads {path}, and a report would replace it; choose another file");
             let is_repeated = files[..index].iter().any(|other| file.collides_with(other));
             ensure!(!is_repeated, "two reports would both go to {path}; give each a file of its own");
         }
-        Ok(Self { format, output, extra, detail, language, cover: Cover::default() })
-    }
-
-    pub(super) fn with_cover(self, CoverOptions { client_name, author, contact }: CoverOptions) -> Self {
         let date = Some(jiff::Timestamp::now().strftime("%Y-%m-%d").to_string());
-        Self { cover: Cover { client: client_name, author, contact, date }, ..self }
+        let cover = Cover { client: cover.client_name, author: cover.author, contact: cover.contact, date };
+        Ok(Outputs { format, output, extra, detail, language: language.get(), cover })
     }
+}
 
+impl Outputs {
     /// Fails if a report would go where pins or a baseline are, or are about to be.
-    pub(super) fn spare(&self, path: &Path) -> anyhow::Result<()> {
+    pub(crate) fn spare(&self, path: &Path) -> anyhow::Result<()> {
         let stored = ReportFile::new(path.to_owned())?;
         let mut files = self.output.iter().chain(self.extra.iter().map(|(_, file)| file));
         ensure!(
@@ -111,12 +138,12 @@ impl Outputs {
         Ok(())
     }
 
-    pub(super) fn is_quiet(&self) -> bool {
+    pub(crate) fn is_quiet(&self) -> bool {
         self.detail == Detail::Quiet
     }
 
     /// Writes the files and then stdout, so that a file that cannot be written is on record in what follows it.
-    pub(super) fn deliver(&self, report: &mut Report, manifests: &[&Manifest]) {
+    pub(crate) fn deliver(&self, report: &mut Report, manifests: &[&Manifest]) {
         self.language.speak(|| self.write_all(report, manifests));
     }
 

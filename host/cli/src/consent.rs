@@ -8,7 +8,7 @@ use assay_scan::Launch;
 use crate::console;
 
 /// `is_given` stands for `--yes`. Off a terminal, nothing else counts.
-pub(super) fn obtain(launches: &[&Launch], is_given: bool, is_quiet: bool) -> bool {
+pub(crate) fn obtain(launches: &[&Launch], is_given: bool, is_quiet: bool) -> bool {
     if launches.is_empty() || is_given && is_quiet {
         return is_given;
     }

@@ -1,0 +1,108 @@
+//! One open session, for calling tools and sending what a client never would.
+
+use std::time::{Duration, Instant};
+
+use assay_client::{Client, Deadline, Endpoint, Era, Error, RequestId, Session, Transport, request_message};
+use serde_json::{Value, json};
+
+use crate::Answer;
+
+pub struct Caller {
+    pub client: Client,
+    pub session: Session,
+    timeout: Duration,
+    tools: Option<Vec<Value>>,
+}
+
+/// Runs `work` on this thread. A name lookup that hangs cannot be cancelled, so none is waited for afterwards.
+pub fn block_on<T>(work: impl Future<Output = T>) -> std::io::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(work);
+    runtime.shutdown_background();
+    Ok(outcome)
+}
+
+impl Caller {
+    /// Launches the server, if it is a command. `timeout` bounds the opening and each listing.
+    pub async fn open(endpoint: Endpoint, timeout: Duration) -> Result<Self, Error> {
+        let mut client = Client::new(endpoint, timeout)?;
+        let session = client.open().await?;
+        Ok(Self { client, session, timeout, tools: None })
+    }
+
+    /// The server is asked once. The error is a cause for the user.
+    pub async fn tools(&mut self) -> Result<&[Value], String> {
+        if self.tools.is_none() {
+            let (era, deadline) = (self.session.era, Deadline::after(self.timeout));
+            self.tools = Some(assay_collect::list_tools(&mut self.client.connection, era, deadline).await?);
+        }
+        Ok(self.tools.as_deref().unwrap_or_default())
+    }
+
+    /// The next request, as it would be sent.
+    pub fn message(&self, method: &str, params: Value) -> Value {
+        request_message(self.client.connection.next_id(), self.session.era, method, params)
+    }
+
+    pub async fn call(&mut self, tool: &str, arguments: Value, patience: Duration) -> Answer {
+        let headers = self.headers_for(tool, &arguments).await;
+        self.request_with("tools/call", json!({"name": tool, "arguments": arguments}), headers, patience).await
+    }
+
+    /// The arguments that modern HTTP repeats in headers, since the tool's schema asks for that.
+    pub async fn headers_for(&mut self, tool: &str, arguments: &Value) -> Vec<(String, String)> {
+        let mut headers = Vec::new();
+        if self.session.era == Era::Modern && self.client.connection.transport() == Transport::Http {
+            // A server may take calls and yet refuse to list.
+            let tools = self.tools().await.unwrap_or_default();
+            if let Some(tool) = tools.iter().find(|known| known["name"] == tool) {
+                mirror(&tool["inputSchema"], arguments, &mut headers);
+            }
+        }
+        headers
+    }
+
+    pub async fn request(&mut self, method: &str, params: Value, patience: Duration) -> Answer {
+        self.request_with(method, params, Vec::new(), patience).await
+    }
+
+    pub async fn request_with(
+        &mut self,
+        method: &str,
+        params: Value,
+        headers: Vec<(String, String)>,
+        patience: Duration,
+    ) -> Answer {
+        let (started, deadline) = (Instant::now(), Deadline::after(patience));
+        let id = self.client.connection.send_with(self.session.era, method, params, headers, deadline).await;
+        self.answer(id, started, deadline).await
+    }
+
+    /// Sends one line as it is.
+    pub async fn raw(&mut self, text: &str, patience: Duration) -> Answer {
+        let (started, deadline) = (Instant::now(), Deadline::after(patience));
+        let id = self.client.connection.send_raw(self.session.era, text, Vec::new(), deadline).await;
+        self.answer(id, started, deadline).await
+    }
+
+    async fn answer(&mut self, id: RequestId, started: Instant, deadline: Deadline) -> Answer {
+        let reply = self.client.connection.reply(id, deadline).await;
+        self.client.connection.abandon(id);
+        Answer { reply, elapsed: started.elapsed() }
+    }
+
+    pub async fn close(mut self) {
+        self.client.connection.close().await;
+    }
+}
+
+fn mirror(schema: &Value, arguments: &Value, headers: &mut Vec<(String, String)>) {
+    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+        match (property["x-mcp-header"].as_str(), &arguments[name]) {
+            (_, nested @ Value::Object(_)) => mirror(property, nested, headers),
+            (None, _) | (_, Value::Null | Value::Array(_)) => {}
+            (Some(header), Value::String(text)) => headers.push((format!("Mcp-Param-{header}"), text.clone())),
+            (Some(header), other) => headers.push((format!("Mcp-Param-{header}"), other.to_string())),
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! A request with its reply, in the form that packs read. `docs/pack-abi.md` describes it.
+
+use std::sync::Arc;
+
+use assay_model::json::{Document, Syntax};
+use assay_model::{Subject, SubjectKind};
+use serde_json::{Value, json};
+
+use crate::Answer;
+
+const VERSION: u32 = 1;
+
+/// `facts` is an object with `origin` and `probe`. None if the reply is nested too deeply to be wrapped.
+pub fn subject(name: &str, request: &Value, answer: &Answer, mut facts: Value) -> Option<Subject> {
+    facts["facts_version"] = VERSION.into();
+    facts["outcome"] = answer.outcome().as_str().into();
+    facts["elapsed_ms"] = json!(answer.elapsed.as_millis());
+    if let Some(status) = answer.http_status() {
+        facts["http_status"] = status.into();
+    }
+    // The reply goes in as it was written, with its duplicate keys.
+    let rest = match (answer.written(), &answer.reply) {
+        (Some(reply), _) => format!(r#","reply":{reply}"#),
+        (None, Err(error)) => format!(r#","failure":{}"#, json!(error.to_string())),
+        (None, Ok(_)) => String::new(),
+    };
+    let body = format!(r#"{{"version":{VERSION},"request":{request}{rest}}}"#);
+    let document = Arc::new(Document::parse(body, Syntax::Strict).ok()?);
+    let (root, facts) = (document.root().id(), Document::compose(&facts).ok()?);
+    Some(Subject { facts: Some(facts.into()), ..Subject::new(SubjectKind::Exchange, name.to_owned(), document, root) })
+}

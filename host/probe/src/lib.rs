@@ -1,0 +1,17 @@
+//! Tests of a running server.
+//!
+//! Each starts from an [`assay_scan::Admitted`] server, and talks to it through a [`Caller`].
+//!
+//! - [`exchange`] turns a request and its [`Answer`] into a subject for the packs.
+//! - A [`Canary`] is a file that a server should not be able to read.
+//!
+//! This crate never prints. It knows what to send, and only packs know what a reply gives away.
+
+mod answer;
+mod caller;
+mod canary;
+pub mod exchange;
+
+pub use answer::{Answer, Outcome};
+pub use caller::{Caller, block_on};
+pub use canary::Canary;
