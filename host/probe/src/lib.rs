@@ -4,6 +4,7 @@
 //!
 //! - [`exchange`] turns a request and its [`Answer`] into a subject for the packs.
 //! - A [`Canary`] is a file that a server should not be able to read.
+//! - [`mock`] is a server to test against.
 //!
 //! This crate never prints. It knows what to send, and only packs know what a reply gives away.
 
@@ -11,6 +12,7 @@ mod answer;
 mod caller;
 mod canary;
 pub mod exchange;
+pub mod mock;
 
 pub use answer::{Answer, Outcome};
 pub use caller::{Caller, block_on};

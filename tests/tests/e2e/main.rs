@@ -12,6 +12,7 @@ mod listings;
 mod login;
 #[cfg(target_os = "linux")]
 mod machines;
+mod mock;
 #[cfg(unix)]
 mod pack_languages;
 #[cfg(unix)]

@@ -3,6 +3,7 @@
 mod doctor;
 mod key;
 mod login;
+mod mock;
 mod pack;
 mod pin;
 mod policy;
@@ -34,6 +35,7 @@ pub(crate) enum Command {
     Policy(policy::Command),
     Login(login::Arguments),
     Logout(login::Logout),
+    Mock(mock::Arguments),
     Doctor(doctor::Arguments),
 }
 
@@ -75,6 +77,7 @@ impl Command {
             Self::Policy(command) => policy::run(command),
             Self::Login(arguments) => login::run(arguments),
             Self::Logout(arguments) => login::log_out(arguments),
+            Self::Mock(arguments) => mock::run(arguments),
             Self::Doctor(arguments) => doctor::run(arguments),
         }
     }
