@@ -53,7 +53,10 @@ fn main() -> ExitCode {
     let exit = outcome.unwrap_or_else(|error| {
         console::error(&format!("{error:#}"));
         if commands::scan::promises_json(&raw) {
-            commands::scan::print_not_started(&error);
+            match raw.get(1).is_some_and(|command| command == "stress") {
+                true => commands::stress::print_not_started(&error),
+                false => commands::scan::print_not_started(&error),
+            }
         }
         Exit::Unchecked
     });

@@ -1,11 +1,14 @@
 //! Requests and their replies, over any transport.
 
+mod pipeline;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use assay_model::json::{Document, Type, Value};
 
+pub use self::pipeline::Template;
 use crate::error::Refusal;
 use crate::http::{Head, Http};
 use crate::message::{self, Outgoing, Routing, request_message};
@@ -96,6 +99,8 @@ pub struct Connection {
     requests: BTreeMap<RequestId, Option<Result<Reply, Error>>>,
     /// A request whose id the server may echo in any form, so that a reply to no other request is its own.
     irregular: Option<RequestId>,
+    /// The requests that got their outcome from the latest event.
+    just_settled: Vec<RequestId>,
     broken: Option<Error>,
     observed: Observed,
 }
@@ -104,7 +109,16 @@ impl Connection {
     pub fn new(endpoint: Endpoint) -> Result<Self, Error> {
         let link = Link::new(&endpoint)?;
         let (requests, observed) = (BTreeMap::new(), Observed::default());
-        Ok(Self { endpoint, link, last_id: 0, requests, irregular: None, broken: None, observed })
+        Ok(Self {
+            endpoint,
+            link,
+            last_id: 0,
+            requests,
+            irregular: None,
+            just_settled: Vec::new(),
+            broken: None,
+            observed,
+        })
     }
 
     pub fn transport(&self) -> Transport {
@@ -182,6 +196,9 @@ impl Connection {
     pub fn abandon(&mut self, id: RequestId) {
         self.requests.remove(&id);
         self.irregular.take_if(|irregular| *irregular == id);
+        if let Link::Http(http) = &mut self.link {
+            http.release(id);
+        }
     }
 
     /// Waits for the reply to a request. After a timeout it can be waited for again.
@@ -268,6 +285,7 @@ impl Connection {
     }
 
     async fn handle(&mut self, event: Event, deadline: Deadline) {
+        self.just_settled.clear();
         match event {
             Event::Json(document) => {
                 let mut is_protocol = false;
@@ -321,6 +339,7 @@ impl Connection {
     fn settle(&mut self, id: Option<RequestId>, outcome: Result<Reply, Error>) {
         if let Some(slot) = id.and_then(|id| self.requests.get_mut(&id)) {
             slot.get_or_insert(outcome);
+            self.just_settled.extend(id);
         }
     }
 }

@@ -23,7 +23,7 @@ mod sandbox;
 mod stdio;
 
 pub use client::{Client, Session};
-pub use connection::{Connection, Endpoint, Transport};
+pub use connection::{Connection, Endpoint, Template, Transport};
 pub use deadline::Deadline;
 pub use error::{Denial, Error, Refusal};
 pub use message::{Era, Reply, RequestId, request_message};

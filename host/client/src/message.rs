@@ -96,6 +96,7 @@ pub(crate) struct Outgoing {
     pub(crate) headers: Vec<(String, String)>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Routing {
     pub(crate) method: Option<String>,
     pub(crate) name: Option<String>,

@@ -4,7 +4,7 @@
 //!
 //! - [`exchange`] turns a request and its [`Answer`] into a subject for the packs.
 //! - A [`Canary`] is a file that a server should not be able to read.
-//! - [`mock`] is a server to test against.
+//! - [`mock`] is a server to test against, and [`stress`] puts a server under load.
 //!
 //! This crate never prints. It knows what to send, and only packs know what a reply gives away.
 
@@ -13,6 +13,7 @@ mod caller;
 mod canary;
 pub mod exchange;
 pub mod mock;
+pub mod stress;
 
 pub use answer::{Answer, Outcome};
 pub use caller::{Caller, block_on};

@@ -34,6 +34,7 @@ mod skills;
 mod source_rules;
 mod source_targets;
 mod stdio_servers;
+mod stress;
 mod support;
 #[cfg(unix)]
 mod tutorial;

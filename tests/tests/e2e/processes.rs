@@ -74,6 +74,19 @@ fn no_process_outlives_an_interrupt() {
 }
 
 #[test]
+fn no_process_outlives_an_interrupted_load_test() {
+    let log = Log::new();
+    let mut command = crate::support::mcp_assay();
+    command.args(["stress", "--duration=100", "--rate=100", &Log::flag()]);
+    command.args(["--", UNRULY, "descendants", "stubborn", &log.quirk]);
+    let mut driver = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("the binary runs");
+    wait_until("the load has begun", PATIENCE, || log.lines("tools/list").len() > 2);
+    kill_process(Pid::from_child(&driver), Signal::INT).expect("the test is still running");
+    assert_eq!(driver.wait().expect("the test ends").code(), Some(130));
+    assert_none_left(&log, 1);
+}
+
+#[test]
 fn the_server_sees_only_what_it_needs_and_what_it_was_given() {
     let log = Log::new();
     let mut command = scan_command();

@@ -31,7 +31,7 @@ fn assert_agrees_with_official_client(transport: &str, target: &[&str], name: &s
     assert_eq!(scan.target()["name"], name);
 }
 
-fn everything_over(transport: &str) -> Listening {
+pub(crate) fn everything_over(transport: &str) -> Listening {
     let mut command = Command::new("node");
     command.arg("--require").arg(repository().join("tests/servers/loopback.cjs"));
     Listening::start(command.args([&installed(EVERYTHING), transport]).stderr(std::process::Stdio::null()))

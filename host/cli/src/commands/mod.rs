@@ -10,6 +10,7 @@ mod policy;
 mod registry;
 mod rules;
 pub(crate) mod scan;
+pub(crate) mod stress;
 mod trust;
 
 use assay_model::{Report, Verdict};
@@ -35,6 +36,7 @@ pub(crate) enum Command {
     Policy(policy::Command),
     Login(login::Arguments),
     Logout(login::Logout),
+    Stress(Box<stress::Arguments>),
     Mock(mock::Arguments),
     Doctor(doctor::Arguments),
 }
@@ -77,6 +79,7 @@ impl Command {
             Self::Policy(command) => policy::run(command),
             Self::Login(arguments) => login::run(arguments),
             Self::Logout(arguments) => login::log_out(arguments),
+            Self::Stress(arguments) => stress::run(*arguments),
             Self::Mock(arguments) => mock::run(arguments),
             Self::Doctor(arguments) => doctor::run(arguments),
         }

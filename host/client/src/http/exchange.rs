@@ -17,6 +17,8 @@ use crate::{Error, RequestId, message};
 
 /// The pause before a stream is resumed, unless the server names its own.
 const RESUME_WAIT: Duration = Duration::from_millis(250);
+/// How long a stream is read after its reply. Only one that was read to its end leaves a connection to use again.
+const DRAIN_WAIT: Duration = Duration::from_millis(100);
 
 /// Sending fails only when the connection is gone, and that ends this task too.
 async fn report(sender: &Sender<Event>, event: Event) {
@@ -28,7 +30,9 @@ pub(super) async fn post(request: RequestBuilder, sender: &Sender<Event>) -> Res
     let mut head = Head::of(response.headers());
     // Some servers put a session id on a refusal, and then do not accept it.
     head.session.take_if(|_| !response.status().is_success());
-    report(sender, Event::Head(head)).await;
+    if head.session.is_some() || head.cors.is_some() {
+        report(sender, Event::Head(head)).await;
+    }
     body::accepted(response).await
 }
 
@@ -62,6 +66,8 @@ pub(super) async fn streamable(
             if let Some(document) = message_in(event)?
                 && deliver(document, id, sender).await?
             {
+                let drain = async { while let Ok(Some(_)) = events.next().await {} };
+                let _ = tokio::time::timeout(DRAIN_WAIT, drain).await;
                 return Ok(());
             }
         }

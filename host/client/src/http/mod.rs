@@ -5,6 +5,7 @@ mod agent;
 mod body;
 mod exchange;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -12,7 +13,7 @@ use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, RequestBuilder};
 use rmcp::model::ProtocolVersion;
 use tokio::sync::mpsc;
-use tokio::task::JoinSet;
+use tokio::task::{AbortHandle, JoinSet};
 use url::Url;
 
 use self::agent::Agent;
@@ -21,7 +22,7 @@ use crate::connection::Event;
 use crate::error::quotable;
 use crate::message::{MODERN, Outgoing, Routing};
 use crate::observed::note;
-use crate::{Cors, Error, Observed};
+use crate::{Cors, Error, Observed, RequestId};
 
 const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 const PROTOCOL_VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
@@ -82,13 +83,16 @@ pub(crate) struct Http {
     sender: mpsc::Sender<Event>,
     events: mpsc::Receiver<Event>,
     tasks: JoinSet<()>,
+    /// The task of each request that has not been collected.
+    posts: BTreeMap<RequestId, AbortHandle>,
 }
 
 impl Http {
     pub(crate) fn new(url: &str, headers: &[(String, String)]) -> Result<Self, Error> {
         let (sender, events) = mpsc::channel(BACKLOG);
         let agent = Agent::new(url, headers)?;
-        Ok(Self { agent, endpoint: None, legacy_headers: HeaderMap::new(), sender, events, tasks: JoinSet::new() })
+        let (tasks, posts) = (JoinSet::new(), BTreeMap::new());
+        Ok(Self { agent, endpoint: None, legacy_headers: HeaderMap::new(), sender, events, tasks, posts })
     }
 
     pub(crate) fn is_sse(&self) -> bool {
@@ -116,7 +120,7 @@ impl Http {
         let (sender, is_sse) = (self.sender.clone(), self.is_sse());
         let resume = message.routing.is_none().then(|| self.stream_request());
         while self.tasks.try_join_next().is_some() {}
-        self.tasks.spawn(async move {
+        let task = self.tasks.spawn(async move {
             let outcome = match is_sse {
                 true => exchange::post(request, &sender).await.map(drop),
                 false => exchange::streamable(request, id, resume, &sender).await,
@@ -125,6 +129,11 @@ impl Http {
                 let _ = sender.send(Event::Failed(id, error)).await;
             }
         });
+        self.posts.insert(id, task);
+    }
+
+    pub(crate) fn release(&mut self, id: RequestId) -> Option<AbortHandle> {
+        self.posts.remove(&id)
     }
 
     pub(crate) async fn receive(&mut self) -> Event {
@@ -169,6 +178,7 @@ impl Http {
     /// Afterwards the link is as good as new.
     pub(crate) async fn close(&mut self) {
         self.tasks.shutdown().await;
+        self.posts.clear();
         while self.events.try_recv().is_ok() {}
         let headers = std::mem::take(&mut self.legacy_headers);
         if self.endpoint.take().is_none() && headers.contains_key(SESSION_ID) {

@@ -6,6 +6,7 @@ mod orphans;
 mod process;
 mod tail;
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -28,6 +29,8 @@ use crate::{Error, Sandbox, message};
 
 /// How long after a server's exit its last output may take to arrive, when its own children keep the pipes open.
 const LAST_WORDS: Duration = Duration::from_millis(200);
+/// Many times what a pipe holds.
+const CONGESTED_BYTES: usize = 1 << 20;
 
 pub(crate) struct Launch<'a> {
     pub(crate) program: &'a str,
@@ -48,6 +51,8 @@ impl Launch<'_> {
 pub(crate) struct Stdio {
     process: Process,
     stdin: Option<ChildStdin>,
+    /// Queued lines, or what is left of them.
+    outbox: VecDeque<u8>,
     lines: FramedRead<ChildStdout, AnyDelimiterCodec>,
     stderr: Tail,
     /// The last line that looked like a message but was not JSON. It may be the reply that never came.
@@ -59,34 +64,51 @@ impl Stdio {
         let (process, stdin, stdout, stderr) = Process::launch(launch, &environment::for_server(launch.env))?;
         let codec = AnyDelimiterCodec::new_with_max_length(vec![b'\n'], Vec::new(), MESSAGE_BYTES);
         let lines = FramedRead::with_capacity(stdout, codec, 64 << 10);
-        Ok(Self { process, stdin: Some(stdin), lines, stderr: Tail::follow(stderr), garbled: None })
+        let (outbox, stderr) = (VecDeque::new(), Tail::follow(stderr));
+        Ok(Self { process, stdin: Some(stdin), outbox, lines, stderr, garbled: None })
     }
 
-    pub(crate) async fn send(&mut self, mut line: String) {
-        line.push('\n');
-        if let Some(stdin) = &mut self.stdin {
-            // A closed pipe means that the server has ended, which `receive` reports with the reason.
-            let _ = stdin.write_all(line.as_bytes()).await;
-        }
+    pub(crate) async fn send(&mut self, line: String) {
+        self.queue(&[&line]);
+        flush(&mut self.stdin, &mut self.outbox).await;
+    }
+
+    /// The line is written while the next one from the server is waited for.
+    pub(crate) fn queue(&mut self, parts: &[&str]) {
+        parts.iter().chain(&["\n"]).for_each(|part| self.outbox.extend(part.as_bytes()));
+    }
+
+    pub(crate) fn is_congested(&self) -> bool {
+        self.outbox.len() > CONGESTED_BYTES
     }
 
     pub(crate) async fn receive(&mut self) -> Event {
+        self.receive_until(std::future::pending()).await.unwrap_or(Event::Broken(Error::Interrupted))
+    }
+
+    /// None if `wake` comes first. It does not cut short the wait for a dead server's last words.
+    pub(crate) async fn receive_until(&mut self, wake: impl Future<Output = ()>) -> Option<Event> {
+        let mut wake = std::pin::pin!(wake);
         loop {
             // Lines that are already buffered never yield, and a flood of them must not outlast a deadline.
             tokio::task::coop::consume_budget().await;
             let line = tokio::select! {
                 biased;
+                () = &mut wake => return None,
                 line = self.lines.next() => line,
+                () = flush(&mut self.stdin, &mut self.outbox), if !self.outbox.is_empty() => continue,
                 _ = self.process.exit() => timeout(LAST_WORDS, self.lines.next()).await.ok().flatten(),
             };
             match line {
                 // JavaScript clients replace malformed bytes and carry on, so such a line can reach a model.
                 Some(Ok(line)) => match String::from_utf8_lossy(&line).trim() {
                     "" => {}
-                    line => return self.read(line),
+                    line => return Some(self.read(line)),
                 },
-                Some(Err(AnyDelimiterCodecError::MaxChunkLengthExceeded)) => return Event::Broken(Error::TooLarge),
-                Some(Err(AnyDelimiterCodecError::Io(_))) | None => return Event::Broken(self.ended().await),
+                Some(Err(AnyDelimiterCodecError::MaxChunkLengthExceeded)) => {
+                    return Some(Event::Broken(Error::TooLarge));
+                }
+                Some(Err(AnyDelimiterCodecError::Io(_))) | None => return Some(Event::Broken(self.ended().await)),
             }
         }
     }
@@ -126,4 +148,13 @@ impl Stdio {
         self.stdin = None;
         self.process.stop().await;
     }
+}
+
+/// If it is cancelled, `outbox` holds just what was not written.
+async fn flush(stdin: &mut Option<ChildStdin>, outbox: &mut VecDeque<u8>) {
+    if let Some(stdin) = stdin {
+        // A closed pipe means that the server has ended, which `receive` reports with the reason.
+        let _ = stdin.write_all_buf(outbox).await;
+    }
+    outbox.clear();
 }

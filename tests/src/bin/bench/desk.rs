@@ -24,13 +24,17 @@ impl Desk {
         self.folder.path().join(name)
     }
 
+    pub(crate) fn command(&self) -> Command {
+        let mut command = Command::new(&self.binary);
+        command.current_dir(self.path("")).env("MCP_ASSAY_HOME", self.path("state"));
+        command.env("HOME", self.path("home")).env_remove("XDG_CONFIG_HOME");
+        command
+    }
+
     /// `line` is split at spaces. Exit code 2 is a failure, since a run that checked nothing would be quick.
     pub(crate) fn run(&self, line: &str) -> Outcome<Duration> {
-        let mut command = Command::new(&self.binary);
-        command.args(line.split(' ')).current_dir(self.path("")).env("MCP_ASSAY_HOME", self.path("state"));
-        command.env("HOME", self.path("home")).env_remove("XDG_CONFIG_HOME");
         let started = Instant::now();
-        let output = command.output()?;
+        let output = self.command().args(line.split(' ')).output()?;
         match output.status.code() {
             Some(0 | 1) => Ok(started.elapsed()),
             _ => Err(format!("`{line}` failed: {}", String::from_utf8_lossy(&output.stderr)).into()),

@@ -6,6 +6,7 @@ mod desk;
 mod machine;
 mod registry;
 mod source;
+mod stress;
 
 use std::error::Error;
 
@@ -14,7 +15,8 @@ use crate::desk::Desk;
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 type Group = fn(&Desk) -> Outcome;
 
-const GROUPS: &[(&str, Group)] = &[("machine", machine::run), ("registry", registry::run), ("source", source::run)];
+const GROUPS: &[(&str, Group)] =
+    &[("machine", machine::run), ("registry", registry::run), ("source", source::run), ("stress", stress::run)];
 
 fn main() -> Outcome {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

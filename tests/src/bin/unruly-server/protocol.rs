@@ -94,6 +94,20 @@ impl Peer {
             "tools/list" if cursor.is_some() && has("hang") => return Answer::Silence,
             "tools/list" if cursor.is_some() && has("die") => die(),
             "tools/list" if cursor.is_some() && has("fail") => return Answer::Error(-32603, "The database is gone"),
+            // `twentieth=` is what it does at that reading of its tools: a pause in milliseconds, or a word.
+            "tools/list"
+                if occasion.round == 20
+                    && let Some(mishap) = value("twentieth") =>
+            {
+                match mishap.as_str() {
+                    "die" => die(),
+                    "fail" => return Answer::Error(-32603, "The database is gone"),
+                    pause => {
+                        std::thread::sleep(std::time::Duration::from_millis(pause.parse().unwrap_or(0)));
+                        catalog::tools(cursor, occasion)
+                    }
+                }
+            }
             "tools/list" => catalog::tools(cursor, occasion),
             _ if has("tools-only") => return unknown_method(),
             "prompts/list" if !has("refuse-prompts") => catalog::prompts(occasion),
