@@ -13,7 +13,7 @@ enum Level {
     Strict,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct SandboxOptions {
     /// How to confine a launched server: `strict` also cuts the network, and fails if it cannot [default: standard]
     #[arg(long, value_name = "LEVEL", ignore_case = true, help_heading = SANDBOX)]

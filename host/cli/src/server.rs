@@ -12,7 +12,7 @@ use crate::{consent, credentials, progress, signals};
 
 pub(crate) const SERVERS: &str = "Servers";
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct ReachOptions {
     /// How long to wait for a live server [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = SERVERS)]
@@ -52,7 +52,7 @@ impl Reach {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct ServerOptions {
     /// The server's URL, or its command line in quotes
     #[arg(value_name = "SERVER", conflicts_with = "command")]
@@ -74,6 +74,15 @@ pub(crate) struct Server {
 }
 
 impl ServerOptions {
+    pub(crate) fn has_consent(&self) -> bool {
+        self.yes
+    }
+
+    /// None unless it was given.
+    pub(crate) fn timeout(&self) -> Option<Duration> {
+        self.reach.timeout
+    }
+
     /// Puts how to reach the server into `settings`, whose packs must be set already.
     pub(crate) fn validate(self, settings: &mut Settings) -> anyhow::Result<Server> {
         let server = self.validate_optional(settings)?;

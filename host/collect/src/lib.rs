@@ -91,6 +91,11 @@ pub fn stop_all_servers() {
     fetch::remove_all();
 }
 
+/// YAML as every other file is read, with the place of each value. The error is a cause for the user.
+pub fn parse_yaml(text: &str) -> Result<assay_model::json::Placed, String> {
+    syntax::yaml::parse(text, 0).map_err(|problem| problem.to_string())
+}
+
 /// What is known of a target without reading, launching or contacting it.
 pub fn unread(source: &Source, options: &Options) -> Collected {
     Collected {

@@ -3,6 +3,7 @@
 //! Each starts from an [`assay_scan::Admitted`] server, and talks to it through a [`Caller`].
 //!
 //! - [`exchange`] turns a request and its [`Answer`] into a subject for the packs.
+//! - [`check`] reads, writes and runs files of behaviour checks.
 //! - A [`Canary`] is a file that a server should not be able to read.
 //! - [`mock`] is a server to test against, and [`stress`] puts a server under load.
 //!
@@ -11,6 +12,7 @@
 mod answer;
 mod caller;
 mod canary;
+pub mod check;
 pub mod exchange;
 pub mod mock;
 pub mod stress;

@@ -25,6 +25,15 @@ pub fn write_value(value: &impl Serialize, mut out: impl Write) -> io::Result<()
     out.write_all(b"\n")
 }
 
+/// Writes any value with an indent of two spaces.
+pub fn write_indented(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
+    // Only strings can hold hidden characters, once the line ends are set aside.
+    serde_json::to_string_pretty(value)?.lines().try_for_each(|line| {
+        Visible.write_string_fragment(&mut out, line)?;
+        out.write_all(b"\n")
+    })
+}
+
 struct Visible;
 
 impl Formatter for Visible {

@@ -17,6 +17,7 @@ mod diff;
 mod escape;
 pub mod html;
 pub mod json;
+pub mod junit;
 mod language;
 mod layout;
 pub mod markdown;

@@ -5,6 +5,8 @@ mod action;
 #[cfg(unix)]
 mod baselines;
 #[cfg(unix)]
+mod checks;
+#[cfg(unix)]
 mod fetch;
 mod http_servers;
 mod listings;

@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use crate::support::{repository, scan};
 
-const RMCP: &str = env!("CARGO_BIN_EXE_rmcp-server");
-const EVERYTHING: &str = "node/node_modules/@modelcontextprotocol/server-everything/dist/index.js";
+pub(crate) const RMCP: &str = env!("CARGO_BIN_EXE_rmcp-server");
+pub(crate) const EVERYTHING: &str = "node/node_modules/@modelcontextprotocol/server-everything/dist/index.js";
 const FILESYSTEM: &str = "node/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js";
 
-fn installed(path: &str) -> String {
+pub(crate) fn installed(path: &str) -> String {
     let path = repository().join("target/test-servers").join(path);
     assert!(path.exists(), "{} is missing; run tests/servers/install", path.display());
     path.display().to_string()

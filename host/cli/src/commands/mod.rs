@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod check;
 mod doctor;
 mod key;
 mod login;
@@ -22,6 +23,7 @@ pub(crate) enum Command {
     /// Scan, and record what was read as approved, so that a later change blocks
     #[command(long_about = None, after_help = pin::EPILOGUE)]
     Pin(Box<scan::Arguments>),
+    Check(Box<check::Arguments>),
     #[command(subcommand)]
     Rules(rules::Command),
     #[command(subcommand)]
@@ -71,6 +73,7 @@ impl Command {
         match self {
             Self::Scan(arguments) => scan::run(*arguments),
             Self::Pin(arguments) => pin::run(*arguments),
+            Self::Check(arguments) => check::run(*arguments),
             Self::Rules(command) => rules::run(command),
             Self::Pack(command) => pack::run(command),
             Self::Key(command) => key::run(command),

@@ -112,6 +112,13 @@ pub fn lines(message: &str) -> String {
     page.finish()
 }
 
+/// Outside text on one line, so that a line break in it cannot pass for one of ours.
+pub fn line(message: &str) -> String {
+    let mut page = Page::new(usize::MAX);
+    page.hanging(&text(message, PLAIN), 0);
+    page.finish()
+}
+
 /// A failure of the command itself, in the program's own words, which may quote arguments.
 pub fn error(message: &str, width: usize) -> String {
     let mut page = Page::new(width);
