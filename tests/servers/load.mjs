@@ -4,7 +4,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
-const WARM_UP_SECONDS = 2;
+const WARM_UP_SECONDS = 1;
 const [users, seconds, kind, target, ...args] = process.argv.slice(2);
 const client = new Client({ name: "load", version: "1.0.0" });
 await client.connect(

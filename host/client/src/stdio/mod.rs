@@ -1,26 +1,28 @@
 //! The stdio transport: one message on each line of a child process.
 
 mod environment;
+mod lines;
 #[cfg(target_os = "linux")]
 mod orphans;
 mod process;
 mod tail;
 
 use std::collections::VecDeque;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use assay_model::json::{ParseError, Problem};
-use assay_model::limits::MESSAGE_BYTES;
 use futures_util::StreamExt;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::timeout;
-use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead};
+use tokio_util::codec::FramedRead;
 
 pub(crate) use environment::Environment;
 pub use process::stop_all_servers;
 
+use self::lines::Lines;
 use self::process::Process;
 use self::tail::Tail;
 use crate::connection::Event;
@@ -53,7 +55,7 @@ pub(crate) struct Stdio {
     stdin: Option<ChildStdin>,
     /// Queued lines, or what is left of them.
     outbox: VecDeque<u8>,
-    lines: FramedRead<ChildStdout, AnyDelimiterCodec>,
+    lines: FramedRead<ChildStdout, Lines>,
     stderr: Tail,
     /// The last line that looked like a message but was not JSON. It may be the reply that never came.
     garbled: Option<ParseError>,
@@ -62,8 +64,7 @@ pub(crate) struct Stdio {
 impl Stdio {
     pub(crate) fn launch(launch: &Launch<'_>) -> Result<Self, Error> {
         let (process, stdin, stdout, stderr) = Process::launch(launch, &environment::for_server(launch.env))?;
-        let codec = AnyDelimiterCodec::new_with_max_length(vec![b'\n'], Vec::new(), MESSAGE_BYTES);
-        let lines = FramedRead::with_capacity(stdout, codec, 64 << 10);
+        let lines = FramedRead::with_capacity(stdout, Lines::default(), 64 << 10);
         let (outbox, stderr) = (VecDeque::new(), Tail::follow(stderr));
         Ok(Self { process, stdin: Some(stdin), outbox, lines, stderr, garbled: None })
     }
@@ -101,14 +102,16 @@ impl Stdio {
             };
             match line {
                 // JavaScript clients replace malformed bytes and carry on, so such a line can reach a model.
-                Some(Ok(line)) => match String::from_utf8_lossy(&line).trim() {
-                    "" => {}
-                    line => return Some(self.read(line)),
-                },
-                Some(Err(AnyDelimiterCodecError::MaxChunkLengthExceeded)) => {
+                Some(Ok(line)) => {
+                    match str::from_utf8(&line).map_or_else(|_| String::from_utf8_lossy(&line), Into::into).trim() {
+                        "" => {}
+                        line => return Some(self.read(line)),
+                    }
+                }
+                Some(Err(error)) if error.kind() == ErrorKind::FileTooLarge => {
                     return Some(Event::Broken(Error::TooLarge));
                 }
-                Some(Err(AnyDelimiterCodecError::Io(_))) | None => return Some(Event::Broken(self.ended().await)),
+                Some(Err(_)) | None => return Some(Event::Broken(self.ended().await)),
             }
         }
     }

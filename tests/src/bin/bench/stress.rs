@@ -6,9 +6,9 @@ use std::process::{Command, Stdio};
 use crate::Outcome;
 use crate::desk::Desk;
 
-/// The default of `stress`.
-const USERS: &str = "10";
-const SECONDS: &str = "3";
+/// The default of `stress`, and a heavy load.
+const USERS: [&str; 2] = ["10", "100"];
+const SECONDS: &str = "2";
 const ROUNDS: usize = 3;
 const CALL: [&str; 4] = ["--tool", "echo", "--arguments", r#"{"message": "hello"}"#];
 const SCRIPT: &str = include_str!("../../../servers/load.mjs");
@@ -30,13 +30,15 @@ pub(crate) fn run(desk: &Desk) -> Outcome {
 /// The two take turns, and each one's median counts.
 #[expect(clippy::print_stdout, reason = "this is the result")]
 fn compare(desk: &Desk, transport: &str, server: &[&str]) -> Outcome {
-    for (kind, flags) in [("list", &[][..]), ("call", &CALL[..])] {
+    for (users, kind, flags) in
+        USERS.into_iter().flat_map(|users| [(users, "list", &[][..]), (users, "call", &CALL[..])])
+    {
         let mut ours = desk.command();
-        ours.args(["stress", "--format=json", "--max-error-rate=0", "--users", USERS, "--duration", SECONDS])
+        ours.args(["stress", "--format=json", "--max-error-rate=0", "--users", users, "--duration", SECONDS])
             .args(flags);
         ours.args((server.len() > 1).then_some("--")).args(server);
         let mut theirs = Command::new("node");
-        theirs.current_dir(PACKAGES).args(["--input-type=module", "--eval", SCRIPT, "load.mjs", USERS, SECONDS, kind]);
+        theirs.current_dir(PACKAGES).args(["--input-type=module", "--eval", SCRIPT, "load.mjs", users, SECONDS, kind]);
         theirs.args(server);
 
         let mut rates = [Vec::new(), Vec::new()];
@@ -45,7 +47,10 @@ fn compare(desk: &Desk, transport: &str, server: &[&str]) -> Outcome {
             rates[1].push(printed(&mut theirs)?.as_f64().ok_or("the SDK's client gave no rate")?);
         }
         let [ours, theirs] = rates.map(|mut rates| *rates.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1);
-        println!("{:>10.1} x  {transport}, {kind}: stress {ours:.0}/s, TypeScript SDK {theirs:.0}/s", ours / theirs);
+        println!(
+            "{:>10.1} x  {transport}, {users} users, {kind}: stress {ours:.0}/s, TypeScript SDK {theirs:.0}/s",
+            ours / theirs
+        );
     }
     Ok(())
 }
