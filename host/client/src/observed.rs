@@ -18,6 +18,8 @@ pub struct Observed {
     /// Where a legacy SSE server takes messages.
     pub endpoint: Option<String>,
     pub cors: Option<Cors>,
+    /// The `server` and `x-powered-by` headers, as `NAME: VALUE`.
+    pub software: Vec<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -8,6 +8,8 @@ mod baselines;
 mod checks;
 #[cfg(unix)]
 mod fetch;
+#[cfg(unix)]
+mod fingerprints;
 mod http_servers;
 mod listings;
 #[cfg(unix)]

@@ -2,6 +2,7 @@
 
 mod check;
 mod doctor;
+mod fingerprint;
 mod key;
 mod login;
 mod mock;
@@ -24,6 +25,7 @@ pub(crate) enum Command {
     #[command(long_about = None, after_help = pin::EPILOGUE)]
     Pin(Box<scan::Arguments>),
     Check(Box<check::Arguments>),
+    Fingerprint(Box<fingerprint::Arguments>),
     #[command(subcommand)]
     Rules(rules::Command),
     #[command(subcommand)]
@@ -74,6 +76,7 @@ impl Command {
             Self::Scan(arguments) => scan::run(*arguments),
             Self::Pin(arguments) => pin::run(*arguments),
             Self::Check(arguments) => check::run(*arguments),
+            Self::Fingerprint(arguments) => fingerprint::run(*arguments),
             Self::Rules(command) => rules::run(command),
             Self::Pack(command) => pack::run(command),
             Self::Key(command) => key::run(command),

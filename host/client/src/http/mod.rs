@@ -38,6 +38,7 @@ const BACKLOG: usize = 4;
 pub(crate) struct Head {
     session: Option<HeaderValue>,
     cors: Option<Cors>,
+    software: Vec<String>,
 }
 
 impl Head {
@@ -46,13 +47,16 @@ impl Head {
             allow_origin: text(origin),
             allow_credentials: headers.get("access-control-allow-credentials").is_some_and(|value| value == "true"),
         });
-        Self { session: headers.get(SESSION_ID).cloned(), cors }
+        let named = |name| Some(format!("{name}: {}", text(headers.get(name)?)));
+        let software = ["server", "x-powered-by"].into_iter().filter_map(named).collect();
+        Self { session: headers.get(SESSION_ID).cloned(), software, cors }
     }
 
     pub(crate) fn record(self, observed: &mut Observed) {
         if let Some(session) = &self.session {
             note(&mut observed.session_ids, &text(session));
         }
+        self.software.iter().for_each(|header| note(&mut observed.software, header));
         observed.cors = self.cors.or(observed.cors.take());
     }
 }
