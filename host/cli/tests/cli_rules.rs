@@ -43,5 +43,5 @@ fn the_self_test_runs_two_examples_for_every_rule() {
     let rules = desk.run(&["rules", "list", "--format", "json"]).json().as_array().unwrap().len();
     let run = desk.run(&["doctor", "--self-test"]);
     assert!(run.code == 0 && run.stdout.contains(&format!("all {} examples", 2 * rules)), "{}", run.all());
-    assert_eq!(desk.run(&["doctor"]).code, 2);
+    assert_eq!(desk.run(&["doctor", "--self-test", "--watch"]).code, 2);
 }

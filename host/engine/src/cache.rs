@@ -28,10 +28,31 @@ pub struct CacheFolder {
     keyed: OnceLock<Option<Hmac<Sha256>>>,
 }
 
+#[derive(Debug, Default)]
+pub struct CacheAudit {
+    pub sound: usize,
+    pub damaged: Vec<PathBuf>,
+}
+
 impl CacheFolder {
     /// The folder is made when it is first needed.
     pub fn new(path: PathBuf) -> Self {
         Self { path, keyed: OnceLock::new() }
+    }
+
+    /// Verifies every entry. The error says why the folder cannot be used at all.
+    pub fn audit(&self) -> io::Result<CacheAudit> {
+        open(&self.path)?;
+        let mut audit = CacheAudit::default();
+        for entry in fs::read_dir(&self.path)? {
+            let entry = entry?;
+            match entry.file_name().to_str().filter(|name| is_entry(name)).map(|name| self.read(name)) {
+                Some(Some(_)) => audit.sound += 1,
+                Some(None) => audit.damaged.push(entry.path()),
+                None => {}
+            }
+        }
+        Ok(audit)
     }
 
     fn mac(&self, name: &str, code: &[u8]) -> Option<Hmac<Sha256>> {
@@ -62,13 +83,17 @@ impl CacheFolder {
             let entry = entry?;
             let is_old = entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > LIFETIME);
             // The folder is the caller's choice, and may hold other things.
-            let is_ours = |name: &str| name.starts_with(UNFINISHED) || hex::decode_to_slice(name, &mut [0; 32]).is_ok();
+            let is_ours = |name: &str| name.starts_with(UNFINISHED) || is_entry(name);
             if is_old && entry.file_name().to_str().is_some_and(is_ours) {
                 fs::remove_file(entry.path())?;
             }
         }
         Ok(())
     }
+}
+
+fn is_entry(name: &str) -> bool {
+    hex::decode_to_slice(name, &mut [0; 32]).is_ok()
 }
 
 fn temporary(folder: &Path, parts: &[&[u8]]) -> io::Result<NamedTempFile> {

@@ -23,7 +23,7 @@ mod services;
 mod settings;
 mod text;
 
-pub use cache::CacheFolder;
+pub use cache::{CacheAudit, CacheFolder};
 pub use failure::{EngineError, PackFailure};
 pub use limits::Limits;
 pub use mask::Mask;

@@ -4,7 +4,7 @@
 //!
 //! - [`exchange`] turns a request and its [`Answer`] into a subject for the packs.
 //! - [`check`] reads, writes and runs files of behaviour checks.
-//! - [`fingerprint`] tells what a server is made with.
+//! - [`fingerprint`] tells what a server is made with, and [`doctor`] why it cannot be reached.
 //! - A [`Canary`] is a file that a server should not be able to read.
 //! - [`mock`] is a server to test against, and [`stress`] puts a server under load.
 //!
@@ -14,6 +14,7 @@ mod answer;
 mod caller;
 mod canary;
 pub mod check;
+pub mod doctor;
 pub mod exchange;
 pub mod fingerprint;
 pub mod mock;

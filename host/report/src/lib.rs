@@ -3,7 +3,7 @@
 //! - [`json`] is the published format, and [`terminal`] the one for people. [`sarif`], [`html`], [`markdown`] and
 //!   [`badge`] are for other readers. `outline` holds what they all say, so that they cannot disagree.
 //! - [`rules`] lists and explains rules from their manifests, and [`reference`] does so in Markdown.
-//!   [`pack`] describes a pack's file.
+//!   [`pack`] describes a pack's file, [`junit`] behaviour checks, and [`checklist`] what `doctor` found.
 //! - `escape` says which characters are never written as they are. `layout` wraps and aligns text for a terminal;
 //!   it takes only raw text and escapes all of it, so no renderer can forget to.
 //! - `words` holds all of the reports' own wording, in each [`Language`].
@@ -12,6 +12,7 @@
 //! This crate decides nothing and does no I/O.
 
 pub mod badge;
+pub mod checklist;
 mod cover;
 mod diff;
 mod escape;

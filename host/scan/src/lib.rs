@@ -28,6 +28,7 @@ mod distributed;
 mod error;
 mod fingerprint;
 mod gate;
+mod health;
 mod installed;
 mod judge;
 mod layers;

@@ -5,7 +5,7 @@ use std::process::Command;
 use assay_tests::Listening;
 use serde_json::json;
 
-use crate::checks::python_server;
+use crate::checks::{python_over_http, python_server};
 use crate::real_servers::{EVERYTHING, RMCP, everything_over, installed};
 use crate::support::{Scan, UNRULY, mcp_assay};
 
@@ -30,6 +30,11 @@ fn the_typescript_sdk() {
 fn the_python_sdk() {
     let [python, script] = python_server();
     assert_identifies(&[&python, &script], ["python", "mcp", "2026-07-28"].map(Some));
+
+    let server = python_over_http();
+    let flags = ["fingerprint", "--format=json", "--header=Authorization: Bearer open-sesame", &server.url("/mcp")];
+    let run = Scan::run(mcp_assay().args(flags), b"");
+    assert_eq!([&run.report["sdk"], &run.report["evidence"][0]["text"]], ["mcp", "server: uvicorn"]);
 }
 
 #[test]

@@ -7,6 +7,8 @@ mod baselines;
 #[cfg(unix)]
 mod checks;
 #[cfg(unix)]
+mod doctor;
+#[cfg(unix)]
 mod fetch;
 #[cfg(unix)]
 mod fingerprints;

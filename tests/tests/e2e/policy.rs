@@ -134,6 +134,7 @@ fn an_exception_is_listed_and_a_policy_near_its_end_warns() {
     let marked = "by the policy, for platform, until 2999-01-01T23:59:59Z: our own wiki";
     machine.run("scan tools.json").expect(0, &["score 100/100", "1 suppressed", marked]);
     machine.run("scan tools.json --quiet").expect(0, &["warning: the policy `acme` expires at"]);
+    machine.run("doctor").expect(0, &["ok policy `acme` is verified", "warn warnings the policy `acme` expires at"]);
     let scan = machine.scan("tools.json");
     assert_eq!(findings_of(&scan, "acme/")[0]["suppressed"]["owner"], "platform");
     assert_eq!(scan.report["warnings"].as_array().map(Vec::len), Some(1));

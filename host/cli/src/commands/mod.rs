@@ -42,7 +42,7 @@ pub(crate) enum Command {
     Logout(login::Logout),
     Stress(Box<stress::Arguments>),
     Mock(mock::Arguments),
-    Doctor(doctor::Arguments),
+    Doctor(Box<doctor::Arguments>),
 }
 
 /// The exit codes of every command.
@@ -87,7 +87,7 @@ impl Command {
             Self::Logout(arguments) => login::log_out(arguments),
             Self::Stress(arguments) => stress::run(*arguments),
             Self::Mock(arguments) => mock::run(arguments),
-            Self::Doctor(arguments) => doctor::run(arguments),
+            Self::Doctor(arguments) => doctor::run(*arguments),
         }
     }
 }

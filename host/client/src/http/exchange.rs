@@ -30,7 +30,7 @@ pub(super) async fn post(request: RequestBuilder, sender: &Sender<Event>) -> Res
     let mut head = Head::of(response.headers());
     // Some servers put a session id on a refusal, and then do not accept it.
     head.session.take_if(|_| !response.status().is_success());
-    if head.session.is_some() || head.cors.is_some() {
+    if head.session.is_some() || head.cors.is_some() || !head.software.is_empty() {
         report(sender, Event::Head(head)).await;
     }
     body::accepted(response).await

@@ -1,7 +1,7 @@
 //! One page that needs nothing else. Its policy allows its own style and script, by their hashes, and no request.
 
 mod section;
-mod text;
+pub(crate) mod text;
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -41,9 +41,9 @@ struct Page<'a> {
     conditions: Vec<String>,
 }
 
-struct Inline {
-    source: String,
-    hash: String,
+pub(crate) struct Inline {
+    pub(crate) source: String,
+    pub(crate) hash: String,
 }
 
 struct Tile {
@@ -73,7 +73,7 @@ pub fn write(report: &Report, cover: &Cover, mut out: impl Write) -> io::Result<
         report,
         language: Language::current().code(),
         cover: cover.entries(),
-        style: Inline::new(include_str!("../../templates/report.css")),
+        style: Inline::style(),
         script: Inline::new(include_str!("../../templates/report.js")),
         total: outline::total(report),
         tiles: Kind::ALL.iter().rev().map(|kind| Tile::new(report, *kind)).collect(),
@@ -87,6 +87,10 @@ pub fn write(report: &Report, cover: &Cover, mut out: impl Write) -> io::Result<
 }
 
 impl Inline {
+    pub(crate) fn style() -> Self {
+        Self::new(include_str!("../../templates/report.css"))
+    }
+
     fn new(source: &str) -> Self {
         // A browser hashes the text after doing the same, and a checkout may have either line ending.
         let source = source.replace("\r\n", "\n");

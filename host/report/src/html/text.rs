@@ -9,12 +9,12 @@ use crate::escape::{Piece, clipped, pieces, spans};
 const LONGEST: usize = 4000;
 
 /// Escaped, with hidden characters by code point, and isolated so that its direction cannot reorder its neighbours.
-pub(super) struct Shown<'a>(&'a str);
+pub(crate) struct Shown<'a>(&'a str);
 
 /// Likewise, with what stands between backticks as code.
-pub(super) struct Sentence<'a>(&'a str);
+pub(crate) struct Sentence<'a>(&'a str);
 
-pub(super) trait Show {
+pub(crate) trait Show {
     fn shown(&self) -> Shown<'_>;
     fn sentence(&self) -> Sentence<'_>;
 }

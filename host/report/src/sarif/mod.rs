@@ -55,8 +55,12 @@ pub fn write(report: &Report, manifests: &[&Manifest], files: &Files<'_>, out: i
     if !report.targets.is_empty() {
         described["results"] = Value::Array(run.results);
     }
+    write_log(described, out)
+}
+
+pub(crate) fn write_log(run: Value, out: impl Write) -> io::Result<()> {
     let mut log = json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0" });
-    log["runs"] = Value::Array(vec![described]);
+    log["runs"] = Value::Array(vec![run]);
     json::write_value(&log, out)
 }
 
@@ -186,7 +190,7 @@ fn has_no_finding(gate: &FailedGate) -> bool {
 }
 
 /// A message within [`LONGEST_TEXT`], once it is escaped.
-fn message(text: &str) -> Value {
+pub(crate) fn message(text: &str) -> Value {
     let mut escaped = (0..10).map(|halvings| plain(&clipped(text, (LONGEST_TEXT - 1) >> halvings)));
     json!({ "text": escaped.find(|escaped| escaped.chars().count() <= LONGEST_TEXT) })
 }

@@ -249,4 +249,5 @@ fn a_policy_that_is_missing_altered_or_older_fails_closed() {
     copy["signed"] = String::from_utf8(team.shop.read("policy.json")).unwrap().into();
     runner.write("../home/policy.json", copy.to_string());
     runner.run("scan tools.json").expect(2, &["copy of the policy cannot be used"]);
+    runner.run("doctor -- true").expect(1, &["fail settings", "copy of the policy", "server/admission not tried"]);
 }
