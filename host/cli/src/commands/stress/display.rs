@@ -18,8 +18,8 @@ pub(super) fn live<T>(wanted: bool, duration: Duration, work: impl FnOnce(&dyn F
     let outcome = work(&|Figures { elapsed_s, requests_per_second, failed, latency_ms, .. }| {
         let latency =
             latency_ms.map(|it| format!(" · p50 {} · p99 {}", time(it.p50), time(it.p99))).unwrap_or_default();
-        bar.set_position((elapsed_s * 1e3) as u64);
         bar.set_message(format!("{elapsed_s:.0} s · {}/s · {failed} failed{latency}", number(*requests_per_second)));
+        bar.set_position((elapsed_s * 1e3) as u64);
     });
     bar.finish_and_clear();
     outcome
