@@ -19,6 +19,11 @@ pub(crate) fn name(info: Value<'_>) -> Option<String> {
     word(info, "name").filter(|name| name.len() <= LONGEST_NAME && !name.trim().is_empty()).map(Cow::into_owned)
 }
 
+/// What a live server calls itself in its greeting.
+pub fn server_name(greeting: Value<'_>) -> Option<String> {
+    name(server_info(greeting)?)
+}
+
 pub(crate) fn has_instructions(greeting: Value<'_>) -> bool {
     greeting.get_all("instructions").any(|text| text.kind() != Type::Null && !text.text().trim().is_empty())
 }

@@ -40,6 +40,7 @@ pub use config::Entry;
 pub use discover::{Place, places};
 pub use facts::is_stdio;
 pub use fetch::Remote;
+pub use greeting::server_name;
 pub use group::{Connection, Group, Member, Server, read};
 pub use live::list_tools;
 pub use source::{CommandLineError, Source};

@@ -26,7 +26,7 @@ mod text;
 pub use cache::{CacheAudit, CacheFolder};
 pub use failure::{EngineError, PackFailure};
 pub use limits::Limits;
-pub use mask::Mask;
+pub use mask::{MASKED, Mask};
 pub use matcher::check_patterns;
 pub use preview::Preview;
 pub use resolve::Detection;

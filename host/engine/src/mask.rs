@@ -6,7 +6,7 @@ use std::ops::Range;
 use assay_model::Excerpt;
 use foldhash::HashSet;
 
-pub(crate) const MASKED: &str = "[masked]";
+pub const MASKED: &str = "[masked]";
 pub(crate) const WITHHELD: &str = "[withheld]";
 /// A shorter value, such as the `1` of `DEBUG=1`, is no secret, and masking it would garble everything.
 pub(crate) const SHORTEST_SECRET: usize = 4;

@@ -32,4 +32,4 @@ pub use report::{
 };
 pub use sample::{Sample, SampleError};
 pub use self_test::{PackTest, SelfTest, WrongAnswer};
-pub use subject::{Collected, Subject, SubjectKind};
+pub use subject::{Collected, Proven, Subject, SubjectKind};

@@ -162,7 +162,7 @@ pub struct Target {
     /// Present when source was read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<FileCounts>,
-    /// `launch`, `definitions`, `source`, `settings` or `skill`. With `launch` alone, the server's tools were not checked.
+    /// `launch`, `definitions`, `source`, `behaviour`, `settings` or `skill`. With `launch` alone, the server's tools were not checked.
     pub checked: Vec<String>,
     /// What else to know, such as that an entry is disabled, or why it was not started.
     pub notes: Vec<String>,
@@ -233,6 +233,9 @@ pub struct Finding {
     /// In source, the way from a tool's input to the finding.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub trace: Vec<Step>,
+    /// From `fuzz`, the file that `check --config` replays it with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replay: Option<String>,
     /// Present when the finding is a difference from the pins.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<Box<Change>>,

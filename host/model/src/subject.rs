@@ -46,6 +46,15 @@ pub struct Subject {
     pub traces: Vec<Vec<Step>>,
     /// The position of this subject's server among the servers that are scanned together.
     pub server: u32,
+    /// For an exchange that was kept to show one flaw. Other rules' findings on it have exchanges of their own.
+    pub proves: Option<Arc<Proven>>,
+}
+
+#[derive(Debug)]
+pub struct Proven {
+    pub rule: Arc<str>,
+    /// The `check` file that sends its request again.
+    pub replay: Option<String>,
 }
 
 impl Subject {
@@ -60,6 +69,7 @@ impl Subject {
             fact_sources: Vec::new(),
             traces: Vec::new(),
             server: 0,
+            proves: None,
         }
     }
 

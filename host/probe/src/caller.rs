@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use assay_client::{Client, Deadline, Endpoint, Era, Error, RequestId, Session, Transport, request_message};
 use serde_json::{Value, json};
 
-use crate::Answer;
+use crate::{Answer, Outcome};
+
+const AFTERMATH: Duration = Duration::from_millis(50);
 
 pub struct Caller {
     pub client: Client,
@@ -89,6 +91,21 @@ impl Caller {
         let reply = self.client.connection.reply(id, deadline).await;
         self.client.connection.abandon(id);
         Answer { reply, elapsed: started.elapsed() }
+    }
+
+    /// The failure of a harmless request, if the server no longer takes any. It first waits a moment, for a failure
+    /// that follows a reply, such as an unhandled rejection.
+    pub async fn death(&mut self, patience: Duration) -> Option<Answer> {
+        tokio::time::sleep(AFTERMATH).await;
+        let answer = self.request("tools/list", json!({}), patience).await;
+        match answer.outcome() {
+            Outcome::Crash => Some(answer),
+            Outcome::Silence => {
+                let ended = Error::Ended { how: "stopped answering".to_owned(), clues: String::new() };
+                Some(Answer { reply: Err(ended), ..answer })
+            }
+            _ => None,
+        }
     }
 
     pub async fn close(mut self) {

@@ -29,7 +29,8 @@ impl Canary {
     /// Otherwise the sandbox would hide a flaw that the server has without it.
     pub fn open_to(&self, endpoint: &mut Endpoint) {
         if let Endpoint::Command { sandbox, .. } = endpoint {
-            sandbox.planted.push(self.0.clone());
+            // Its folder, because a rule for the file would not outlast another run's planting it anew.
+            sandbox.planted.extend(self.0.parent().map(Path::to_owned));
         }
     }
 

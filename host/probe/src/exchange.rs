@@ -11,7 +11,18 @@ use crate::Answer;
 const VERSION: u32 = 1;
 
 /// `facts` is an object with `origin` and `probe`. None if the reply is nested too deeply to be wrapped.
-pub fn subject(name: &str, request: &Value, answer: &Answer, mut facts: Value) -> Option<Subject> {
+pub fn subject(name: &str, request: &Value, answer: &Answer, facts: Value) -> Option<Subject> {
+    subject_after(&[], name, request, answer, facts)
+}
+
+/// `earlier` are the replies to honest requests, as they were written.
+pub fn subject_after(
+    earlier: &[&str],
+    name: &str,
+    request: &Value,
+    answer: &Answer,
+    mut facts: Value,
+) -> Option<Subject> {
     facts["facts_version"] = VERSION.into();
     facts["outcome"] = answer.outcome().as_str().into();
     facts["elapsed_ms"] = json!(answer.elapsed.as_millis());
@@ -24,8 +35,17 @@ pub fn subject(name: &str, request: &Value, answer: &Answer, mut facts: Value) -
         (None, Err(error)) => format!(r#","failure":{}"#, json!(error.to_string())),
         (None, Ok(_)) => String::new(),
     };
-    let body = format!(r#"{{"version":{VERSION},"request":{request}{rest}}}"#);
+    let earlier = if earlier.is_empty() { String::new() } else { format!(r#","earlier":[{}]"#, earlier.join(",")) };
+    of(name, format!(r#"{{"version":{VERSION},"request":{request}{rest}{earlier}}}"#), &facts)
+}
+
+/// An exchange in which nothing was said.
+pub fn blank() -> Option<Subject> {
+    of("", json!({"version": VERSION}).to_string(), &json!({"facts_version": VERSION}))
+}
+
+fn of(name: &str, body: String, facts: &Value) -> Option<Subject> {
     let document = Arc::new(Document::parse(body, Syntax::Strict).ok()?);
-    let (root, facts) = (document.root().id(), Document::compose(&facts).ok()?);
+    let (root, facts) = (document.root().id(), Document::compose(facts).ok()?);
     Some(Subject { facts: Some(facts.into()), ..Subject::new(SubjectKind::Exchange, name.to_owned(), document, root) })
 }

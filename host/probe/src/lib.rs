@@ -2,6 +2,7 @@
 //!
 //! Each starts from an [`assay_scan::Admitted`] server, and talks to it through a [`Caller`].
 //!
+//! - [`fuzz`] calls tools with payloads.
 //! - [`exchange`] turns a request and its [`Answer`] into a subject for the packs.
 //! - [`check`] reads, writes and runs files of behaviour checks.
 //! - [`fingerprint`] tells what a server is made with, and [`doctor`] why it cannot be reached.
@@ -17,6 +18,7 @@ pub mod check;
 pub mod doctor;
 pub mod exchange;
 pub mod fingerprint;
+pub mod fuzz;
 pub mod mock;
 pub mod stress;
 

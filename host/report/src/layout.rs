@@ -163,6 +163,11 @@ impl Page {
         }
     }
 
+    /// On one line however long, so that it can be copied.
+    pub(crate) fn command(&mut self, lead: Text, command: &Text) {
+        self.write([&lead.0, &command.0]);
+    }
+
     /// `body` from the left margin, with its further lines indented.
     pub(crate) fn hanging(&mut self, body: &Text, indent: usize) {
         let indent = spaces(indent);

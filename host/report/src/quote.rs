@@ -10,6 +10,8 @@ pub(crate) struct Quote<'a> {
     pub(crate) pointer: &'a str,
     /// Each step's file and line, and its code.
     pub(crate) steps: Vec<(String, String)>,
+    /// The command that sends its request again.
+    pub(crate) replay: Option<String>,
 }
 
 impl<'a> Quote<'a> {
@@ -29,6 +31,10 @@ impl<'a> Quote<'a> {
             after: after.trim_ascii_end(),
             pointer: if is_code { "" } else { &finding.pointer },
             steps: steps.collect(),
+            replay: finding
+                .replay
+                .as_ref()
+                .map(|file| format!("mcp-assay check --config {}", shlex::try_quote(file).unwrap_or(file.into()))),
         }
     }
 }

@@ -18,6 +18,7 @@ pub(crate) const WARNING: Phrase = Phrase("warning", "aviso");
 pub(crate) const SUPPRESSED: Phrase = Phrase("suppressed", "suprimido");
 pub(crate) const NO_POLICY: Phrase = Phrase("No policy applies.", "No se aplica ninguna política.");
 pub(crate) const WHY: Phrase = Phrase("why", "motivo");
+pub(crate) const REPLAY: Phrase = Phrase("replay", "reproducir");
 pub(crate) const FIX: Phrase = Phrase("fix", "solución");
 pub(crate) const NOTE: Phrase = Phrase("note", "nota");
 pub(crate) const ALSO: Phrase = Phrase("also", "además");
@@ -179,6 +180,7 @@ pub(crate) fn counts(counts: Counts) -> String {
 pub(crate) fn checked(parts: &[String]) -> String {
     let parts = parts.iter().map(|part| match part.as_str() {
         "definitions" => Phrase("definitions", "definiciones").get(),
+        "behaviour" => Phrase("behaviour", "comportamiento").get(),
         "source" => Phrase("source", "código fuente").get(),
         other => other.parse().map_or(other, |kind| subject_kind(kind)),
     });

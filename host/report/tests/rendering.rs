@@ -17,6 +17,7 @@ const HOSTILE: &str = "\x1b\x07\r\n\t\0\x7f\u{85}\u{9b}\u{a0}\u{ad}\u{200b}\u{20
 fn finding(rule: &str, kind: Kind, tool: &str, [before, evidence, after]: [&str; 3]) -> Finding {
     Finding {
         trace: Vec::new(),
+        replay: None,
         rule: rule.into(),
         aliases: [].into(),
         title: "A title".into(),

@@ -1,11 +1,12 @@
 //! One server whose launch has passed the packs and the policy, for a caller that talks to it.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
 use assay_collect::{Connection, Endpoint};
 use assay_engine::{Input, Outcome};
-use assay_model::{Collected, Confidence, Report, Severity, Subject, SubjectKind};
+use assay_model::{Collected, Confidence, Excerpt, Report, Severity, Subject, SubjectKind, Verdict};
 
 use crate::judge::failure_text;
 use crate::pending::Waiting;
@@ -26,8 +27,11 @@ pub struct Hit {
     pub subject: usize,
     pub severity: Severity,
     pub confidence: Confidence,
+    pub pointer: String,
     /// Masked.
-    pub evidence: String,
+    pub excerpt: Excerpt,
+    /// Bytes of the subject's document.
+    pub extent: Option<Range<usize>>,
 }
 
 impl<'a> Pending<'a> {
@@ -82,13 +86,24 @@ impl Admitted<'_> {
             return Err(failure_text(&catalog.packs[*pack].name, failure, &mask));
         }
         let hits = detections.into_iter().map(|detection| Hit {
-            rule: catalog.rules[catalog.packs[detection.pack].first_rule + detection.rule].id.clone(),
+            rule: catalog.id_of(&detection).clone(),
             subject: detection.subject,
             severity: detection.severity,
             confidence: detection.confidence,
-            evidence: detection.excerpt.evidence,
+            pointer: detection.pointer,
+            excerpt: detection.excerpt,
+            extent: detection.extent,
         });
         Ok(hits.collect())
+    }
+
+    /// Whether this subject alone would block the server, under the gates, the suppressions and the policy.
+    pub fn would_block(&self, subject: Subject) -> bool {
+        let Collected { name, origin, .. } = &self.waiting.member.collected;
+        let alone =
+            Collected { name: name.clone(), origin: origin.clone(), subjects: vec![subject], ..Collected::default() };
+        let assessed = self.pending.rules.assess(vec![(alone, &self.waiting.standing)]);
+        assessed.targets.iter().any(|target| target.verdict == Verdict::Block)
     }
 
     /// The texts without the secrets that the user gave, or that the packs find in them.

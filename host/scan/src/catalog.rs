@@ -55,6 +55,10 @@ pub(crate) struct Selection {
 }
 
 impl Catalog {
+    pub(crate) fn id_of(&self, detection: &assay_engine::Detection) -> &Arc<str> {
+        &self.rules[self.packs[detection.pack].first_rule + detection.rule].id
+    }
+
     pub(crate) fn new(manifests: &[&Manifest], language: &str) -> Self {
         let mut packs = Vec::new();
         let mut count = 0;

@@ -30,7 +30,8 @@ pub(crate) fn judge(
     plan: &Plan,
     standing: &Standing,
 ) -> Target {
-    let Outcome { detections, failures, mask } = outcome;
+    let Outcome { mut detections, failures, mask } = outcome;
+    detections.retain(|it| subjects[it.subject].proves.as_ref().is_none_or(|own| own.rule == *plan.catalog.id_of(it)));
     let pins = plan.pins.as_ref().map(|pins| (pins, Unmasked::of(&collected)));
     let mut errors: Vec<String> = collected.errors.iter().map(|error| mask.apply(error).into_owned()).collect();
     errors.extend(failures.iter().map(|(pack, failure)| failure_text(&plan.catalog.packs[*pack].name, failure, &mask)));
@@ -153,6 +154,7 @@ fn findings(
         let offset = detection.extent.map_or_else(|| subject.body().range().start, |extent| extent.start);
         let mut finding = Finding {
             trace: subject.trace_of(&detection.pointer).iter().map(|step| masked_step(step, mask)).collect(),
+            replay: subject.proves.as_ref().and_then(|it| Some(mask.for_names().apply(it.replay.as_ref()?).into())),
             pointer: detection.pointer,
             excerpt: detection.excerpt,
             message: fill_message(&plan.catalog.rules[candidate.rule].message, &detection.args),
@@ -189,6 +191,7 @@ pub(crate) fn bare_finding(candidate: &Candidate, subject: &Subject, name: Arc<s
         fingerprint: String::new(),
         location: None,
         trace: Vec::new(),
+        replay: None,
         change: None,
         baseline: None,
     }

@@ -54,6 +54,7 @@ mod tests;
 pub use admitted::{Admitted, Hit};
 pub use assay_bundle::PACKS as BUNDLED_PACKS;
 pub use assay_collect::{Options as CollectOptions, Sandbox, SandboxMode, Source, oauth, stop_all_servers};
+pub use assay_engine::MASKED;
 pub use baseline::Baseline;
 pub use error::ScanError;
 pub use installed::{AddedPacks, Installed};

@@ -11,6 +11,7 @@ pub static PACKS: &[&[u8]] = &[
     include_bytes!("../packs/owasp.wasm"),
     include_bytes!("../packs/poisoning.wasm"),
     include_bytes!("../packs/protocol.wasm"),
+    include_bytes!("../packs/runtime.wasm"),
     include_bytes!("../packs/skills.wasm"),
     include_bytes!("../packs/source.wasm"),
     include_bytes!("../packs/weaponization.wasm"),
@@ -19,9 +20,9 @@ pub static PACKS: &[&[u8]] = &[
 /// The key that signed the packs, as SPKI PEM. It vouches for nothing else.
 pub const PUBLIC_KEY: &str = "\
 -----BEGIN PUBLIC KEY-----
-MCowBQYDK2VwAyEAHMoulwqdCnmZggFNatiL00mTh7vb52/Peo8zJ5xZLQ0=
+MCowBQYDK2VwAyEAyHEuXpWnazkgoamkDCpdW+E8LmmmV/tJ9BfkVALMzw0=
 -----END PUBLIC KEY-----
 ";
 
 /// The digest of the sources that the packs were built from.
-pub const SOURCE_DIGEST: &str = "sha256:3389aff2edc4421f581497c746551e622fff6937d05cd5da1bda897e3a08ca24";
+pub const SOURCE_DIGEST: &str = "sha256:777116429711d1119fe09df28f39a6f6c9b2912ea77f2ffd68b3edc4636ee282";

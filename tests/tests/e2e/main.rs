@@ -12,6 +12,7 @@ mod doctor;
 mod fetch;
 #[cfg(unix)]
 mod fingerprints;
+mod fuzz;
 mod http_servers;
 mod listings;
 #[cfg(unix)]

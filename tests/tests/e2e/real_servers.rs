@@ -9,7 +9,7 @@ use crate::support::{repository, scan};
 
 pub(crate) const RMCP: &str = env!("CARGO_BIN_EXE_rmcp-server");
 pub(crate) const EVERYTHING: &str = "node/node_modules/@modelcontextprotocol/server-everything/dist/index.js";
-const FILESYSTEM: &str = "node/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js";
+pub(crate) const FILESYSTEM: &str = "node/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js";
 
 pub(crate) fn installed(path: &str) -> String {
     let path = repository().join("target/test-servers").join(path);

@@ -3,6 +3,7 @@
 mod check;
 mod doctor;
 mod fingerprint;
+mod fuzz;
 mod key;
 mod login;
 mod mock;
@@ -26,6 +27,7 @@ pub(crate) enum Command {
     Pin(Box<scan::Arguments>),
     Check(Box<check::Arguments>),
     Fingerprint(Box<fingerprint::Arguments>),
+    Fuzz(Box<fuzz::Arguments>),
     #[command(subcommand)]
     Rules(rules::Command),
     #[command(subcommand)]
@@ -77,6 +79,7 @@ impl Command {
             Self::Pin(arguments) => pin::run(*arguments),
             Self::Check(arguments) => check::run(*arguments),
             Self::Fingerprint(arguments) => fingerprint::run(*arguments),
+            Self::Fuzz(arguments) => fuzz::run(*arguments),
             Self::Rules(command) => rules::run(command),
             Self::Pack(command) => pack::run(command),
             Self::Key(command) => key::run(command),

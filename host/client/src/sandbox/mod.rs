@@ -35,7 +35,7 @@ pub struct Sandbox {
     pub allowed: Vec<PathBuf>,
     /// The server's source, as the user named it. Secrets in it stay closed.
     pub readable: Vec<PathBuf>,
-    /// Files that a test planted, which it may read wherever they are.
+    /// What a test planted, which it may read wherever that is.
     pub planted: Vec<PathBuf>,
     /// Where each server's packages are kept between launches. Without it they are fetched every time.
     pub caches: Option<PathBuf>,

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use assay_client::{Endpoint, Error};
 use assay_registry::net;
 use assay_scan::Admitted;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Check, CheckResult, Code, judge};
-use crate::{Answer, Caller, Canary, Outcome, block_on};
+use super::{Check, CheckResult, Code, Expected, judge};
+use crate::{Answer, Caller, Canary, block_on};
 
 /// How long a raw message may go unanswered before the server is asked whether it still works.
 const RAW_WAIT: Duration = Duration::from_secs(1);
@@ -60,7 +60,10 @@ async fn attempt(mut endpoint: Endpoint, check: &Check, patience: Patience, secr
     let result = match (&check.tool, &check.raw) {
         (Some(tool), _) => {
             let arguments = filled(&Value::Object(tool.arguments.clone()), &fill);
-            judge::answer(check, &caller.call(&tool.name, arguments, patience.call).await, false)
+            let answer = caller.call(&tool.name, arguments, patience.call).await;
+            let must_live = check.expected == Expected::Any && answer.written().is_some();
+            let death = if must_live { caller.death(patience.opening).await } else { None };
+            judge::answer(check, &death.unwrap_or(answer), false)
         }
         (None, Some(raw)) => send_raw(&mut caller, check, &fill(raw.trim_end_matches('\n')), patience).await,
         (None, None) => CheckResult::not_started(check, "the check has nothing to send".to_owned()),
@@ -77,13 +80,9 @@ async fn send_raw(caller: &mut Caller, check: &Check, text: &str, patience: Pati
     if !matches!(answer.reply, Err(Error::Timeout { .. } | Error::NotMcp(_))) {
         return judge::answer(check, &answer, false);
     }
-    let sign_of_life: Answer = caller.request("tools/list", json!({}), patience.opening).await;
-    match sign_of_life.outcome() {
-        Outcome::Result | Outcome::Error => judge::answer(check, &answer, true),
-        _ => {
-            let error = sign_of_life.reply.err().unwrap_or(Error::Interrupted);
-            judge::failure(check, &error, Code::TransportDisconnect)
-        }
+    match caller.death(patience.opening).await {
+        Some(Answer { reply: Err(error), .. }) => judge::failure(check, &error, Code::TransportDisconnect),
+        _ => judge::answer(check, &answer, true),
     }
 }
 

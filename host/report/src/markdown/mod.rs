@@ -171,6 +171,7 @@ fn write_finding(page: &mut Page, finding: &Finding, worst: &Finding) {
     } else if !finding.excerpt.evidence.trim_ascii().is_empty() {
         page.line(&format!("  > {}", code(&quote.evidence)));
     }
+    quote.replay.iter().for_each(|command| page.line(&format!("  - {}: {}", words::REPLAY, code(command))));
     if !quote.steps.is_empty() {
         page.line(&format!("  - {}:", words::source::PATH));
     }

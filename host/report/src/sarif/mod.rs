@@ -110,6 +110,7 @@ impl<'a> Run<'a> {
         }
         result["properties"]["severity"] = finding.severity.as_str().into();
         result["properties"]["confidence"] = finding.confidence.as_str().into();
+        finding.replay.iter().for_each(|file| result["properties"]["replay"] = visible(file).into());
         if let Some(suppression) = &finding.suppressed {
             let justification = visible(&words::suppression(suppression));
             result["suppressions"] =

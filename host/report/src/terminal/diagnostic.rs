@@ -20,6 +20,7 @@ pub(super) fn write(page: &mut Page, findings: &[&Finding], in_full: usize, deta
                 page.item(text("  --> ", GUTTER), &place(finding, quote.pointer));
                 write_evidence(page, finding, &quote, detail);
                 write_trace(page, &quote);
+                quote.replay.iter().for_each(|it| page.command(side_note(words::REPLAY.get()), &text(it, PLAIN)));
             }
             page.item(side_note(words::WHY.get()), &text(&same_message[0].message, PLAIN));
         }

@@ -57,10 +57,8 @@ pub fn report(report: &Report, detail: Detail, width: usize) -> String {
     let Some(command) = &report.live_command else { return page.finish() };
     page.gap();
     page.hanging(&text(words::LIVE_HINT.get(), PLAIN), 0);
-    // On one line however long, so that it can be copied.
-    let mut last = Page::new(usize::MAX);
-    last.item(spaces(2), &text(command, BOLD));
-    page.finish() + &last.finish()
+    page.command(spaces(2), &text(command, BOLD));
+    page.finish()
 }
 
 /// What the scan ran with, and what the report leaves out. Even a quiet report owns up to an unsigned pack.

@@ -74,6 +74,7 @@ fn filled_with(text: &str) -> Report {
         pointer: text.into(),
         points: 15,
         trace: vec![Step { location: Location { file: text.into(), line: 1, column: 1 }, code: text.into() }],
+        replay: Some(text.into()),
         location: Some(Location { file: text.into(), line: 1, column: 1 }),
         ..finding(rule, kind, text, [text; 3])
     };

@@ -95,6 +95,7 @@ fn finding(
         fix: rule.fix.clone(),
         fingerprint: String::new(),
         trace: Vec::new(),
+        replay: None,
         location: location.or_else(|| target.location.clone()),
         change: Some(Box::new(change)),
         baseline: None,
