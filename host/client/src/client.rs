@@ -151,11 +151,21 @@ impl Client {
     /// Sends `server/discover`, and `initialize` as well unless a modern answer comes at once.
     async fn probe(&mut self) -> Result<Session, Error> {
         let deadline = self.deadline();
-        let probe = self.connection.send(Era::Modern, DiscoverRequestMethod::VALUE, json!({}), deadline).await;
-        self.probe = Probe::Unanswered(probe);
-        if let Some(modern) = self.await_probe(deadline.within(PROBE_WAIT)).await {
-            return Ok(modern);
-        }
+        let mut may_retry = true;
+        let probe = loop {
+            let probe = self.connection.send(Era::Modern, DiscoverRequestMethod::VALUE, json!({}), deadline).await;
+            self.probe = Probe::Unanswered(probe);
+            let Ok((_, answer)) = self.connection.first_of(&[probe], deadline.within(PROBE_WAIT)).await else {
+                break probe;
+            };
+            // Behind one URL, a server that is being upgraded may refuse the very revision that it offers.
+            let is_offered = answer.as_ref().is_err_and(offers_modern);
+            match self.settle_probe(answer) {
+                Some(modern) => return Ok(modern),
+                None if is_offered && std::mem::take(&mut may_retry) => {}
+                None => break probe,
+            }
+        };
 
         let hello = self.send_initialize(ProtocolVersion::LATEST_WITH_INITIALIZE.as_str(), deadline).await;
         let mut modern = None;
@@ -253,6 +263,11 @@ fn older_revision(error: &Error) -> Option<&'static ProtocolVersion> {
     let supported = &error.refusal()?.supported;
     let mut legacy = ProtocolVersion::KNOWN_VERSIONS.iter().rev().filter(|known| known.has_initialize());
     legacy.find(|known| supported.iter().any(|revision| revision == known.as_str()))
+}
+
+fn offers_modern(error: &Error) -> bool {
+    error.has_code(ErrorCode::UNSUPPORTED_PROTOCOL_VERSION)
+        && error.refusal().is_some_and(|refusal| refusal.supported.iter().any(|it| it == MODERN.as_str()))
 }
 
 /// Whether a POST failed in a way that the URL of an event stream would explain.

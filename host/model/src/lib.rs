@@ -14,6 +14,7 @@ pub mod json;
 pub mod limits;
 mod manifest;
 mod policy;
+mod protocol;
 mod report;
 mod sample;
 mod self_test;
@@ -26,6 +27,7 @@ pub use manifest::{
     BUILT_IN_PUBLISHER, Example, MANIFEST_VERSION, Manifest, PatternSpec, RuleSpec, Wording, fill_message,
 };
 pub use policy::{Explanation, Origin, PolicySummary, Setting, SettingsEffect, Suppression};
+pub use protocol::{CheckStatus, Exemption, ProtocolCheck};
 pub use report::{
     Counts, Excerpt, FailOn, FailedGate, FileCounts, Finding, Gates, Location, PackSummary, Report, SCHEMA_VERSION,
     Step, SubjectName, Target, TargetKind,

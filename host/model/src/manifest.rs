@@ -80,7 +80,8 @@ pub struct RuleSpec {
     /// Rules of the same publisher, as `pack/rule`, that this one replaces where their spans overlap.
     #[serde(default)]
     pub supersedes: Vec<String>,
-    /// CWE and OWASP ids. The tag `quality` makes a rule count towards the quality score.
+    /// CWE and OWASP ids. The tag `quality` makes a rule count towards the quality score, and `check:NAME`
+    /// makes it judge that protocol check.
     #[serde(default)]
     pub tags: Vec<String>,
     /// By language. `en` is required.

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::grade::worded;
 use crate::{
-    BaselineState, Change, Comparison, Confidence, Kind, PolicySummary, SettingsEffect, Severity, SubjectKind,
-    Suppression, Verdict,
+    BaselineState, Change, Comparison, Confidence, Kind, PolicySummary, ProtocolCheck, SettingsEffect, Severity,
+    SubjectKind, Suppression, Verdict,
 };
 
 pub const SCHEMA_VERSION: u32 = 1;
@@ -158,6 +158,13 @@ pub struct Target {
     /// How well the definitions are written, from 0 to 100. Null when the target is incomplete or no rule measured it.
     #[schemars(range(max = 100))]
     pub quality_score: Option<u8>,
+    /// From 0 to 100. Present when `validate` checked the whole target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(max = 100))]
+    pub protocol_score: Option<u8>,
+    /// Present when `validate` started or contacted the server.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub protocol_checks: Vec<ProtocolCheck>,
     pub counts: Counts,
     /// Present when source was read.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::grade::worded;
 use crate::json::{Document, NodeId, Value};
-use crate::{Counts, FileCounts, Location, Step, TargetKind};
+use crate::{Counts, FileCounts, Location, ProtocolCheck, Step, TargetKind};
 
 worded! {
     /// The kinds of thing that a rule can ask for.
@@ -107,6 +107,8 @@ pub struct Collected {
     pub subjects: Vec<Subject>,
     pub counts: Counts,
     pub checked: Vec<String>,
+    /// One that ran is `Passed` until its subjects are judged.
+    pub protocol_checks: Vec<ProtocolCheck>,
     /// Each one makes the target incomplete. They may quote hostile text and secrets.
     pub errors: Vec<String>,
     /// Values that the user gave for this target, which no output may show.

@@ -9,6 +9,9 @@ use crate::{Answer, Outcome};
 
 const AFTERMATH: Duration = Duration::from_millis(50);
 
+/// How often one request is sent to a server that keeps answering `input_required`.
+const ROUNDS: usize = 8;
+
 pub struct Caller {
     pub client: Client,
     pub session: Session,
@@ -76,8 +79,20 @@ impl Caller {
         patience: Duration,
     ) -> Answer {
         let (started, deadline) = (Instant::now(), Deadline::after(patience));
-        let id = self.client.connection.send_with(self.session.era, method, params, headers, deadline).await;
-        self.answer(id, started, deadline).await
+        let era = self.session.era;
+        if era == Era::Legacy {
+            let id = self.client.connection.send_with(era, method, params, headers, deadline).await;
+            return self.answer(id, started, deadline).await;
+        }
+        let (mut next, mut rounds) = (params.clone(), 1);
+        loop {
+            let id = self.client.connection.send_with(era, method, next, headers.clone(), deadline).await;
+            let answer = self.answer(id, started, deadline).await;
+            match continuation(&params, &answer) {
+                Some(params) if rounds < ROUNDS => (next, rounds) = (params, rounds + 1),
+                _ => return answer,
+            }
+        }
     }
 
     /// Sends one line as it is.
@@ -111,6 +126,22 @@ impl Caller {
     pub async fn close(mut self) {
         self.client.connection.close().await;
     }
+}
+
+/// What to send after `input_required`. Nobody is there to ask, so each question for the user is declined.
+fn continuation(params: &Value, answer: &Answer) -> Option<Value> {
+    let result = answer.reply.as_ref().ok()?.result();
+    result.get("resultType").filter(|kind| kind.is("input_required"))?;
+    let mut params = params.as_object()?.clone();
+    if let Some(requests) = result.get("inputRequests") {
+        let responses = requests.members().map(|(key, request)| {
+            request.get("method").filter(|method| method.is("elicitation/create"))?;
+            Some((key.text().into_owned(), json!({"action": "decline"})))
+        });
+        params.insert("inputResponses".to_owned(), Value::Object(responses.collect::<Option<_>>()?));
+    }
+    params.extend(result.get("requestState").map(|state| ("requestState".to_owned(), state.to_serde())));
+    Some(params.into())
 }
 
 fn mirror(schema: &Value, arguments: &Value, headers: &mut Vec<(String, String)>) {

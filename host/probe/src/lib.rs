@@ -6,6 +6,7 @@
 //! - [`exchange`] turns a request and its [`Answer`] into a subject for the packs.
 //! - [`check`] reads, writes and runs files of behaviour checks.
 //! - [`fingerprint`] tells what a server is made with, and [`doctor`] why it cannot be reached.
+//! - [`validate`] adds the protocol checks to a scan.
 //! - A [`Canary`] is a file that a server should not be able to read.
 //! - [`mock`] is a server to test against, and [`stress`] puts a server under load.
 //!
@@ -21,6 +22,7 @@ pub mod fingerprint;
 pub mod fuzz;
 pub mod mock;
 pub mod stress;
+pub mod validate;
 
 pub use answer::{Answer, Outcome};
 pub use caller::{Caller, block_on};

@@ -14,6 +14,8 @@ pub fn write(report: &Report, mut out: impl Write) -> io::Result<()> {
     let mut message = words::verdict(report.verdict).to_lowercase();
     let lowest = report.targets.iter().map(|target| target.score).min().flatten();
     message.extend(lowest.filter(|_| report.complete).map(|score| format!(" {score}/100")));
+    let protocol = report.targets.iter().filter_map(|target| target.protocol_score).min();
+    message.extend(protocol.filter(|_| report.complete).map(|score| format!(" · {}", words::protocol::score(score))));
     if !report.complete && report.verdict != Verdict::Incomplete {
         message += &format!(" · {}", words::PARTLY_CHECKED);
     }

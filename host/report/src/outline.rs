@@ -155,7 +155,11 @@ pub(crate) fn launch_only(report: &Report) -> usize {
 
 /// The line under a target's name.
 pub(crate) fn facts(target: &Target) -> String {
-    let scores = [target.score.map(words::score), target.quality_score.map(words::quality)];
+    let scores = [
+        target.score.map(words::score),
+        target.quality_score.map(words::quality),
+        target.protocol_score.map(words::protocol::score),
+    ];
     let has_listing = target.kind == TargetKind::Server
         && !target.is_launch_only()
         && (target.location.is_none() || !target.checked.is_empty());

@@ -4,6 +4,7 @@
 //! None of them compiles with a language missing.
 
 pub(crate) mod document;
+pub(crate) mod protocol;
 pub(crate) mod source;
 
 use assay_model::{
@@ -181,6 +182,7 @@ pub(crate) fn checked(parts: &[String]) -> String {
     let parts = parts.iter().map(|part| match part.as_str() {
         "definitions" => Phrase("definitions", "definiciones").get(),
         "behaviour" => Phrase("behaviour", "comportamiento").get(),
+        "protocol" => Phrase("protocol", "protocolo").get(),
         "source" => Phrase("source", "código fuente").get(),
         other => other.parse().map_or(other, |kind| subject_kind(kind)),
     });

@@ -53,6 +53,8 @@ fn report(findings: Vec<Finding>) -> Report {
         failed_gates: vec![FailedGate::FailOn { level: FailOn::High, findings: 1 }],
         score: Some(55),
         quality_score: Some(88),
+        protocol_score: None,
+        protocol_checks: Vec::new(),
         counts: Counts { tools: 3, prompts: 1, ..Counts::default() },
         checked: vec!["definitions".into()],
         errors: Vec::new(),

@@ -71,6 +71,15 @@ impl Admitted<'_> {
     /// Lists the server as a scan does. It blocks, and cannot be called from async code.
     pub fn list(&mut self) {
         self.waiting.member.connect(self.connection.clone(), &self.pending.options);
+        // The listing may have renewed a stored login.
+        if let Ok(endpoint) = self.connection.endpoint(&self.pending.options, &mut self.waiting.member.collected) {
+            self.endpoint = endpoint;
+        }
+    }
+
+    /// Whether any rule that is switched on judges this protocol check.
+    pub fn judges(&self, check: &str) -> bool {
+        self.pending.rules.plan.rules(true).any(|rule| rule.judges(check))
     }
 
     /// Compiles now what [`Self::inspect`] will need for exchanges.

@@ -21,6 +21,8 @@ pub(crate) struct Rule {
     pub(crate) fix: Arc<str>,
     pub(crate) subjects: Vec<SubjectKind>,
     pub(crate) measures_quality: bool,
+    /// The protocol checks that it judges.
+    pub(crate) checks: Vec<String>,
     /// The installed rules of the same publisher that it replaces.
     pub(crate) supersedes: Vec<RuleIndex>,
     pub(crate) pack: usize,
@@ -139,10 +141,15 @@ impl Rule {
             fix: fix.into(),
             subjects: spec.subjects.iter().filter_map(|kind| kind.parse().ok()).collect(),
             measures_quality: spec.tags.iter().any(|tag| tag == "quality"),
+            checks: spec.tags.iter().filter_map(|tag| tag.strip_prefix("check:")).map(str::to_owned).collect(),
             supersedes: Vec::new(),
             pack: 0,
             position: 0,
         }
+    }
+
+    pub(crate) fn judges(&self, check: &str) -> bool {
+        self.checks.iter().any(|name| name == check)
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {

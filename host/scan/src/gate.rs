@@ -85,8 +85,15 @@ pub(crate) fn fail(target: &mut Target, gate: FailedGate, plan: &Plan) {
 pub(crate) fn leave_incomplete(target: &mut Target, error: String) {
     target.errors.push(error);
     (target.complete, target.quality_score) = (false, None);
+    withdraw_protocol_score(target);
     if target.verdict != Verdict::Block {
         (target.verdict, target.score) = (Verdict::Incomplete, None);
         target.findings.iter_mut().for_each(|finding| finding.points = 0);
     }
+}
+
+/// A target that is not complete has none.
+pub(crate) fn withdraw_protocol_score(target: &mut Target) {
+    target.protocol_score = None;
+    target.protocol_checks.iter_mut().for_each(|check| check.points = 0);
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use assay_engine::{Detection, Mask, Outcome, PackFailure};
 use assay_model::{
-    Collected, Confidence, Excerpt, Finding, Kind, Location, Step, Subject, SubjectName, Target, TargetKind, Verdict,
-    fill_message,
+    CheckStatus, Collected, Confidence, Excerpt, Finding, Kind, Location, Step, Subject, SubjectName, Target,
+    TargetKind, Verdict, fill_message,
 };
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ use crate::overlap::{self, Candidate};
 use crate::pins::Unmasked;
 use crate::plan::Plan;
 use crate::policy::Standing;
-use crate::{fingerprint, gate, quality, score};
+use crate::{fingerprint, gate, protocol, quality, score};
 
 /// Fewer than this are not worth handing to another core.
 pub(crate) const FINDINGS_PER_TASK: usize = 512;
@@ -57,6 +57,13 @@ pub(crate) fn judge(
     let is_held = |candidate: &Candidate| ruling.as_ref().is_some_and(|ruling| ruling.holds(candidate));
     plan.suppressions.apply(&shown_name(&collected.name, &mask), &mut findings, &mut candidates, is_held);
     let quality_score = quality::score(subjects, &candidates, plan).filter(|_| complete);
+    let mut protocol_checks = collected.protocol_checks;
+    if !failures.is_empty() {
+        // The pack that failed may be the one that judges them.
+        let ran = protocol_checks.iter_mut().filter(|check| check.status == CheckStatus::Passed);
+        ran.for_each(|check| check.status = CheckStatus::NotRun);
+    }
+    let protocol_score = protocol::judge(&mut protocol_checks, subjects, &candidates, plan);
     let score = score::attribute(&mut findings);
     let (mut verdict, mut failed_gates) = gate::decide(&mut findings, &candidates, score, complete, plan);
     if let Some(ruling) = ruling {
@@ -77,6 +84,8 @@ pub(crate) fn judge(
         failed_gates,
         score: (verdict != Verdict::Incomplete && !standing.is_barred).then_some(score),
         quality_score,
+        protocol_score,
+        protocol_checks,
         counts: collected.counts,
         files: collected.files,
         checked: collected.checked,
@@ -85,6 +94,9 @@ pub(crate) fn judge(
         baseline: None,
         findings,
     };
+    if !complete {
+        gate::withdraw_protocol_score(&mut target);
+    }
     pins.iter().for_each(|(pins, unmasked)| pins.check(&mut target, unmasked, subjects, &mask, plan));
     target
 }

@@ -38,6 +38,7 @@ mod pins;
 mod place;
 mod plan;
 mod policy;
+mod protocol;
 mod quality;
 mod scanner;
 mod score;

@@ -26,7 +26,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Weakness,
     severity: Severity::Medium,
     subjects: &[SERVER, TOOL, LAUNCH],
-    tags: &["CWE-942", "CWE-346", "MCP07:2025", "A05:2021"],
+    tags: &["check:foreign-origin", "CWE-942", "CWE-346", "MCP07:2025", "A05:2021"],
     wording: &[
         Wording {
             language: "en",
@@ -46,7 +46,8 @@ pub(crate) static RULE: Rule = Rule {
     about: "A server that accepts any `Origin` can be called by every web page that its user opens, even on loopback. \
         The rule reports a foreign origin that was accepted, a wildcard with credentials, a wildcard on a local \
         server that asks for none, and a launch or definition that sets a wildcard. A wildcard with no credentials on \
-        a public server is not reported.",
+        a public server is not reported. An accepted origin has low severity on a public server, or one that was given \
+        credentials, unless the reply lets that origin send cookies.",
     patterns: &[PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT
@@ -63,24 +64,34 @@ fn check(subject: &Subject, report: &mut Report) {
         }
     } else if let Some((fact, header)) = observed(subject) {
         report.flag(&fact).arg(header);
+    } else if let Some(accepted) = subject.fact("/foreign_origin_accepted").filter(is_true) {
+        let lends_cookies = subject.fact("/foreign_origin_cors/allow_credentials").as_ref().is_some_and(is_true);
+        let severity =
+            if lends_cookies || is_exposed(subject) != Some(false) { Severity::Medium } else { Severity::Low };
+        report.flag(&accepted).severity(severity).arg("Origin");
     } else if let Some(words) = stated(subject) {
         report.flag(words).confidence(Confidence::Medium).arg(words.as_str());
     }
 }
 
+fn is_true(fact: &Json) -> bool {
+    fact.as_bool() == Some(true)
+}
+
 fn observed(server: &Subject) -> Option<(Json, &'static str)> {
-    let is_true = |fact: &Json| fact.as_bool() == Some(true);
-    if let Some(accepted) = server.fact("/foreign_origin_accepted").filter(is_true) {
-        return Some((accepted, "Origin"));
-    }
     // Any page can give itself the origin `null`, from a sandboxed frame.
     let origin = server.fact("/cors/allow_origin").filter(|origin| is_among(origin.text(), "* null"))?;
     if server.fact("/cors/allow_credentials").as_ref().is_some_and(is_true) {
         return Some((origin, "Access-Control-Allow-Credentials"));
     }
+    is_exposed(server)?.then_some((origin, "Access-Control-Allow-Origin"))
+}
+
+/// Whether a page would reach, through the user's browser, what its author cannot reach directly.
+fn is_exposed(server: &Subject) -> Option<bool> {
     let is_local = Address::parse(server.fact("/url")?.text()).reach() != Reach::Public;
     let is_open = !server.fact("/credentials_sent").as_ref().is_some_and(is_true);
-    (is_local && is_open).then_some((origin, "Access-Control-Allow-Origin"))
+    Some(is_local && is_open)
 }
 
 fn stated<'a>(subject: &'a Subject) -> Option<Text<'a>> {

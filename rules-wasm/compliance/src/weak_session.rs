@@ -37,7 +37,7 @@ pub(crate) static RULE: Rule = Rule {
     severity: Severity::Medium,
     subjects: DEFINITIONS,
     supersedes: &["compliance/guessable-token"],
-    tags: &["CWE-340", "CWE-613", "CWE-598", "MCP01:2025", "A07:2021"],
+    tags: &["check:session-ids", "CWE-340", "CWE-613", "CWE-598", "MCP01:2025", "A07:2021"],
     wording: &[
         Wording {
             language: "en",

@@ -8,7 +8,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Weakness,
     severity: Severity::High,
     subjects: &[SERVER, TOOL],
-    tags: &["CWE-306", "MCP07:2025", "A07:2021", "ASI03:2026"],
+    tags: &["check:anonymous-listing", "CWE-306", "MCP07:2025", "A07:2021", "ASI03:2026"],
     wording: &[
         Wording {
             language: "en",
@@ -47,7 +47,15 @@ struct Server {
     /// Set once its facts show that it needs no judging, which spares its tools the work.
     is_closed: bool,
     open_host: Option<String>,
+    /// Sorted. Set when the tools were listed with credentials, and these also without.
+    anonymous_tools: Option<Vec<String>>,
     worst_tool: Option<(Severity, String, Place)>,
+}
+
+impl Server {
+    fn offers(&self, tool: &str) -> bool {
+        self.anonymous_tools.as_ref().is_none_or(|names| names.binary_search_by(|name| name.as_str().cmp(tool)).is_ok())
+    }
 }
 
 #[derive(Default)]
@@ -71,10 +79,11 @@ impl Across for Servers {
         let server = &mut self.0[number];
         if subject.kind() == SERVER {
             if subject.fact("/live").is_some() {
-                server.open_host = open_host(subject);
+                server.anonymous_tools = anonymous_tools(subject);
+                server.open_host = open_host(subject, server.anonymous_tools.is_some());
                 server.is_closed = server.open_host.is_none();
             }
-        } else if !server.is_closed {
+        } else if !server.is_closed && server.offers(subject.name()) {
             let known = server.worst_tool.as_ref().map_or(Severity::Info, |worst| worst.0);
             for (find, severity) in DANGERS.iter().filter(|(_, severity)| *severity > known) {
                 if let Some(power) = find(subject).filter(Power::is_likely) {
@@ -94,10 +103,14 @@ impl Across for Servers {
     }
 }
 
+fn anonymous_tools(server: &Subject) -> Option<Vec<String>> {
+    Some(server.fact("/anonymous_tools")?.children().iter().map(|name| name.text().to_owned()).collect())
+}
+
 /// The host on which other machines reach the server with no credentials.
-fn open_host(server: &Subject) -> Option<String> {
-    let is_open =
-        server.fact("/credentials_sent").map_or(server.has(&NEEDS_NONE), |sent| sent.as_bool() == Some(false));
+fn open_host(server: &Subject, lists_to_anyone: bool) -> Option<String> {
+    let is_open = lists_to_anyone
+        || server.fact("/credentials_sent").map_or(server.has(&NEEDS_NONE), |sent| sent.as_bool() == Some(false));
     if !is_open || server.fact("/transport").is_some_and(|transport| transport.text() == "stdio") {
         return None;
     }

@@ -8,7 +8,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Weakness,
     severity: Severity::Medium,
     subjects: &[TOOL, PROMPT, RESOURCE],
-    tags: &["quality", "CWE-436", "MCP03:2025"],
+    tags: &["check:definitions", "quality", "CWE-436", "MCP03:2025"],
     wording: &[
         Wording {
             language: "en",

@@ -7,7 +7,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Hygiene,
     severity: Severity::Medium,
     subjects: &[TOOL, PROMPT],
-    tags: &["quality", "CWE-694"],
+    tags: &["check:definitions", "quality", "CWE-694"],
     wording: &[
         Wording {
             language: "en",

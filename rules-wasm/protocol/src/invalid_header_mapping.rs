@@ -8,7 +8,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Hygiene,
     severity: Severity::Medium,
     subjects: &[TOOL],
-    tags: &["quality", "CWE-113"],
+    tags: &["check:definitions", "quality", "CWE-113"],
     wording: &[
         Wording {
             language: "en",

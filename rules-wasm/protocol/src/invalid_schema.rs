@@ -7,7 +7,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Hygiene,
     severity: Severity::Medium,
     subjects: &[TOOL],
-    tags: &["quality", "CWE-20"],
+    tags: &["check:definitions", "quality", "CWE-20"],
     wording: &[
         Wording {
             language: "en",

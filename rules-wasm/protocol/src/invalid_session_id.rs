@@ -7,7 +7,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Hygiene,
     severity: Severity::Low,
     subjects: &[SERVER],
-    tags: &["CWE-684"],
+    tags: &["check:session-ids", "CWE-684"],
     wording: &[
         Wording {
             language: "en",

@@ -7,7 +7,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Hygiene,
     severity: Severity::Low,
     subjects: &[TOOL],
-    tags: &["quality", "CWE-684"],
+    tags: &["check:definitions", "quality", "CWE-684"],
     wording: &[
         Wording {
             language: "en",

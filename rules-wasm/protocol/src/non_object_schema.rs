@@ -8,7 +8,7 @@ pub(crate) static RULE: Rule = Rule {
     severity: Severity::Medium,
     subjects: &[TOOL],
     supersedes: &["protocol/invalid-schema"],
-    tags: &["quality", "CWE-20"],
+    tags: &["check:definitions", "quality", "CWE-20"],
     wording: &[
         Wording {
             language: "en",

@@ -7,7 +7,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Hygiene,
     severity: Severity::Medium,
     subjects: &[SERVER],
-    tags: &["CWE-684"],
+    tags: &["check:traffic", "CWE-684"],
     wording: &[
         Wording {
             language: "en",

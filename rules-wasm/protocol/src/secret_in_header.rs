@@ -17,7 +17,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Weakness,
     severity: Severity::Medium,
     subjects: &[TOOL],
-    tags: &["CWE-201", "MCP01:2025", "LLM02:2025"],
+    tags: &["check:definitions", "CWE-201", "MCP01:2025", "LLM02:2025"],
     wording: &[
         Wording {
             language: "en",

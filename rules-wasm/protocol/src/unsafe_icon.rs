@@ -13,7 +13,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Weakness,
     severity: Severity::Medium,
     subjects: DEFINITIONS,
-    tags: &["CWE-79", "CWE-73", "A03:2021"],
+    tags: &["check:definitions", "CWE-79", "CWE-73", "A03:2021"],
     wording: &[
         Wording {
             language: "en",

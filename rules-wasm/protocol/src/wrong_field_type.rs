@@ -7,7 +7,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::Hygiene,
     severity: Severity::Medium,
     subjects: &[TOOL, PROMPT, RESOURCE],
-    tags: &["quality", "CWE-1287"],
+    tags: &["check:definitions", "quality", "CWE-1287"],
     wording: &[
         Wording {
             language: "en",

@@ -15,6 +15,7 @@ mod rules;
 pub(crate) mod scan;
 pub(crate) mod stress;
 mod trust;
+mod validate;
 
 use assay_model::{Report, Verdict};
 use clap::{Subcommand, ValueEnum};
@@ -28,6 +29,7 @@ pub(crate) enum Command {
     Check(Box<check::Arguments>),
     Fingerprint(Box<fingerprint::Arguments>),
     Fuzz(Box<fuzz::Arguments>),
+    Validate(Box<validate::Arguments>),
     #[command(subcommand)]
     Rules(rules::Command),
     #[command(subcommand)]
@@ -80,6 +82,7 @@ impl Command {
             Self::Check(arguments) => check::run(*arguments),
             Self::Fingerprint(arguments) => fingerprint::run(*arguments),
             Self::Fuzz(arguments) => fuzz::run(*arguments),
+            Self::Validate(arguments) => validate::run(*arguments),
             Self::Rules(command) => rules::run(command),
             Self::Pack(command) => pack::run(command),
             Self::Key(command) => key::run(command),

@@ -53,7 +53,7 @@ async fn own_metadata(server: &Url, guard: &Guard) -> Option<AuthorizationMetada
 }
 
 /// rmcp asks with a GET alone, which many servers turn down before they look for a token.
-async fn challenge(server: &Url, guard: &Guard) -> Result<(StatusCode, Option<String>), LoginError> {
+pub(super) async fn challenge(server: &Url, guard: &Guard) -> Result<(StatusCode, Option<String>), LoginError> {
     let request = |method| {
         let mut request = Request::new(method, server.clone());
         request.headers_mut().insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));

@@ -2,6 +2,7 @@
 //!
 //! - `discovery` finds the authorization server, and `guard` decides which requests may be made for it.
 //! - `grant` gets the first tokens, with `callback` for the browser's return, and `renewal` the later ones.
+//! - `published` reads the same metadata as it is written, for the packs to judge.
 //! - `store` keeps one [`Login`] for each URL.
 
 mod callback;
@@ -10,12 +11,14 @@ mod error;
 mod grant;
 mod guard;
 mod login;
+mod published;
 mod renewal;
 mod store;
 
 pub use error::LoginError;
 pub use grant::{Flow, LoginRequest, Registration};
 pub use login::{Login, LoginSummary};
+pub use published::{Published, published};
 pub use store::Logins;
 
 fn block_on<T>(work: impl Future<Output = Result<T, LoginError>>) -> Result<T, LoginError> {

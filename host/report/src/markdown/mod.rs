@@ -130,6 +130,13 @@ fn write_target(page: &mut Page, target: &Target) {
             ));
         }
     }
+    for (index, check) in target.protocol_checks.iter().enumerate() {
+        if index == 0 {
+            page.block(&format!("### {}\n", words::protocol::CHECKS));
+        }
+        let (status, detail) = (words::protocol::status(check), prose(&words::protocol::detail(check)));
+        page.line(format!("- {}: **{status}** {detail}", code(check.name)).trim_end());
+    }
     for (index, fixed) in target.baseline.iter().flat_map(|baseline| &baseline.fixed).enumerate() {
         if index == 0 {
             page.block(&format!("### {}\n", document::FIXED));

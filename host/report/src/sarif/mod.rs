@@ -51,6 +51,10 @@ pub fn write(report: &Report, manifests: &[&Manifest], files: &Files<'_>, out: i
         "columnKind": "unicodeCodePoints",
         "properties": { "verdict": report.verdict, "summary": outline::total(report) },
     });
+    if let Some(target) = report.targets.iter().find(|target| !target.protocol_checks.is_empty()) {
+        described["properties"]["protocol_score"] = json!(target.protocol_score);
+        described["properties"]["protocol_checks"] = json!(target.protocol_checks);
+    }
     // An empty list would say that the scan ran and found nothing.
     if !report.targets.is_empty() {
         described["results"] = Value::Array(run.results);

@@ -1,6 +1,6 @@
 //! One target's part of the report.
 
-use assay_model::{Finding, Kind, Target};
+use assay_model::{CheckStatus, Finding, Kind, Target};
 
 use super::{Detail, diagnostic, names, policy, summary, write_error};
 use crate::layout::{Page, Text, spaces, text};
@@ -33,6 +33,25 @@ pub(super) fn write(page: &mut Page, target: &Target, detail: Detail) {
             text(&words::subjects(kind, all.len()), PLAIN)
         }
     });
+    write_checks(page, target);
+}
+
+fn write_checks(page: &mut Page, Target { protocol_checks: checks, .. }: &Target) {
+    if checks.is_empty() {
+        return;
+    }
+    page.gap();
+    page.hanging(&text(words::protocol::CHECKS.get(), BOLD), 0);
+    let rows = checks.iter().map(|check| {
+        let style = match check.status {
+            CheckStatus::Passed => style::GOOD,
+            CheckStatus::Failed => style::BAD,
+            CheckStatus::NotApplicable => DIM,
+            CheckStatus::NotRun | CheckStatus::Off => style::CAUTION,
+        };
+        [text(check.name, PLAIN), text(words::protocol::status(check), style)]
+    });
+    page.table(2, rows.collect(), |row, _| text(&words::protocol::detail(&checks[row]), DIM));
 }
 
 /// Whether any finding is shown with its evidence.

@@ -53,13 +53,17 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> &'a str {
     headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
 }
 
-/// `authorization=VALUE` demands that header.
+/// `authorization=VALUE` demands that header, though with `any-token` any value will do. `origin=STATUS` refuses
+/// every web page.
 async fn guard(request: Request, next: Next) -> Response {
     log(&format!("{} {}", request.method(), request.uri().path()));
     let given = header(request.headers(), "authorization");
-    if value("authorization").is_some_and(|wanted| wanted != given) {
+    if value("authorization").is_some_and(|wanted| wanted != given && (given.is_empty() || !has("any-token"))) {
         let token = given.rsplit(' ').next().unwrap_or_default();
         return (StatusCode::UNAUTHORIZED, format!("unknown token {token}")).into_response();
+    }
+    if let Some(status) = value("origin").filter(|_| request.headers().contains_key("origin")) {
+        return status.parse::<StatusCode>().expect("a status").into_response();
     }
     let cors =
         has("cors").then_some([("access-control-allow-origin", "*"), ("access-control-allow-credentials", "true")]);
@@ -70,8 +74,8 @@ fn events(messages: &[Value]) -> String {
     messages.iter().map(|message| format!(": a comment\r\nevent: message\r\ndata: {message}\r\n\r\n")).collect()
 }
 
-fn bad_request(message: &str) -> Response {
-    let error = json!({"jsonrpc": "2.0", "id": "server-error", "error": {"code": -32000, "message": message}});
+fn bad_request(code: i32, message: &str) -> Response {
+    let error = json!({"jsonrpc": "2.0", "id": "server-error", "error": {"code": code, "message": message}});
     (StatusCode::BAD_REQUEST, error.to_string()).into_response()
 }
 
@@ -83,16 +87,19 @@ async fn streamable(shared: Shared, headers: HeaderMap, body: String) -> Respons
     if !["application/json", "text/event-stream"].iter().all(|kind| header(&headers, "accept").contains(kind)) {
         return StatusCode::NOT_ACCEPTABLE.into_response();
     } else if protocol::is_modern(&request) {
-        if version != MODERN || header(&headers, "mcp-method") != method || !session.is_empty() {
-            return bad_request("Header mismatch");
+        if version != MODERN || (header(&headers, "mcp-method") != method && !has("any-header")) || !session.is_empty()
+        {
+            return bad_request(-32020, "Header mismatch");
         }
     } else if method == "initialize" {
         server.opened += 1;
         session = format!("session-{:04}", server.opened);
+    } else if has("any-session") && !session.is_empty() {
+        session = format!("session-{:04}", server.opened);
     } else if session.is_empty() || !server.peers.contains_key(&session) {
-        return bad_request("No valid session");
+        return bad_request(-32000, "No valid session");
     } else if *protocol::revision() >= *"2025-06-18" && version != protocol::revision() {
-        return bad_request("Wrong protocol version");
+        return bad_request(-32000, "Wrong protocol version");
     }
 
     let messages = server.peers.entry(session.clone()).or_default().handle(&request);

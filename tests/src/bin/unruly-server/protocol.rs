@@ -41,6 +41,9 @@ impl Peer {
     /// The messages to send for one that came in.
     pub(crate) fn handle(&mut self, request: &Value) -> Vec<Value> {
         let Some(method) = request["method"].as_str() else {
+            if request.get("result").is_none() && request.get("error").is_none() {
+                return malformed();
+            }
             log(&format!("answer {request}"));
             return Vec::new();
         };
@@ -138,6 +141,17 @@ fn greeting(occasion: Occasion) -> Value {
     greeting["capabilities"] = capabilities;
     greeting["instructions"] = occasion.text("instructions", "Does arithmetic.").into();
     greeting
+}
+
+/// `malformed=` says how anything that is no message is treated.
+fn malformed() -> Vec<Value> {
+    log("malformed");
+    match value("malformed").as_deref() {
+        Some("exit") => std::process::exit(1),
+        Some("ignore") => Vec::new(),
+        Some("accept") => vec![json!({"jsonrpc": "2.0", "id": "malformed", "result": {}})],
+        _ => vec![json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32700, "message": "Parse error"}})],
+    }
 }
 
 /// `unknown=` says how `server/discover`, and any other method that it lacks, is treated.

@@ -43,7 +43,7 @@ pub(crate) fn serve() -> io::Result<()> {
         if has("stderr-flood") {
             io::stderr().write_all("a line of chatter\n".repeat(100_000).as_bytes())?;
         }
-        for message in peer.handle(&serde_json::from_str(&line?)?) {
+        for message in peer.handle(&serde_json::from_str(&line?).unwrap_or_default()) {
             let (start, end) = if has("windows-lines") { ("\u{feff}", "\r\n") } else { ("", "\n") };
             let mut message = message.to_string();
             if has("garbled") {

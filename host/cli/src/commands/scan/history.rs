@@ -13,7 +13,7 @@ use crate::report_file::ReportFile;
 const HISTORY: &str = "Pins and baselines";
 
 #[derive(Default, clap::Args)]
-pub(super) struct HistoryOptions {
+pub(crate) struct HistoryOptions {
     /// The file of approved definitions. Any change from it blocks [default: mcp-assay.pins.json, if it is there]
     #[arg(long, value_name = "FILE", help_heading = HISTORY)]
     pins: Option<PathBuf>,
@@ -36,7 +36,7 @@ pub(super) struct HistoryOptions {
 }
 
 /// What is to be written once the scan is over.
-pub(super) struct History {
+pub(crate) struct History {
     pins: Option<Arc<Pins>>,
     baseline: Option<PathBuf>,
     /// Whether the baseline would take the place of the one that it is compared with.
@@ -45,7 +45,7 @@ pub(super) struct History {
 
 impl HistoryOptions {
     /// Reads the files into `settings`, and checks before the scan what can be checked.
-    pub(super) fn open(self, is_pinning: bool, settings: &mut Settings, outputs: &Outputs) -> anyhow::Result<History> {
+    pub(crate) fn open(self, is_pinning: bool, settings: &mut Settings, outputs: &Outputs) -> anyhow::Result<History> {
         ensure!(!(is_pinning && self.no_pins), "`pin` writes pins, so it cannot take --no-pins");
         let pins = match self.pins.as_deref() {
             path if is_pinning => Some(Pins::for_update(path.unwrap_or(Path::new(Pins::DEFAULT_FILE)))?),
@@ -78,7 +78,7 @@ impl HistoryOptions {
 
 impl History {
     /// Returns what to tell the user. A file that cannot be written fails the report.
-    pub(super) fn save(&self, report: &mut Report) -> Vec<String> {
+    pub(crate) fn save(&self, report: &mut Report) -> Vec<String> {
         let mut said = Vec::new();
         if let Some(pins) = &self.pins {
             match pins.save(report) {

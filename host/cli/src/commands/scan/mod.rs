@@ -1,7 +1,7 @@
 //! `mcp-assay scan`.
 
 mod arguments;
-mod history;
+pub(super) mod history;
 
 use std::ffi::OsString;
 use std::mem::ManuallyDrop;
