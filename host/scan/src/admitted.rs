@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use assay_collect::{Connection, Endpoint};
+use assay_collect::{Connection, Denial, Endpoint};
 use assay_engine::{Input, Outcome};
 use assay_model::{Collected, Confidence, Excerpt, Report, Severity, Subject, SubjectKind, Verdict};
 
@@ -75,6 +75,11 @@ impl Admitted<'_> {
         if let Ok(endpoint) = self.connection.endpoint(&self.pending.options, &mut self.waiting.member.collected) {
             self.endpoint = endpoint;
         }
+    }
+
+    /// What the user can do about a request that was denied. It is not masked.
+    pub fn remedy(&self, denial: &Denial) -> Option<String> {
+        self.connection.remedy(&self.pending.options, denial)
     }
 
     /// Whether any rule that is switched on judges this protocol check.

@@ -68,7 +68,7 @@ fn check(subject: &Subject, report: &mut Report) {
         let lends_cookies = subject.fact("/foreign_origin_cors/allow_credentials").as_ref().is_some_and(is_true);
         let severity =
             if lends_cookies || is_exposed(subject) != Some(false) { Severity::Medium } else { Severity::Low };
-        report.flag(&accepted).severity(severity).arg("Origin");
+        report.flag(&subject.fact("/foreign_origin").unwrap_or(accepted)).severity(severity).arg("Origin");
     } else if let Some(words) = stated(subject) {
         report.flag(words).confidence(Confidence::Medium).arg(words.as_str());
     }

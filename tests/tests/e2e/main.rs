@@ -9,6 +9,8 @@ mod checks;
 #[cfg(unix)]
 mod doctor;
 #[cfg(unix)]
+mod conformance;
+#[cfg(unix)]
 mod fetch;
 #[cfg(unix)]
 mod fingerprints;
@@ -45,5 +47,6 @@ mod stress;
 mod support;
 #[cfg(unix)]
 mod tutorial;
+mod validate;
 #[cfg(unix)]
 mod workshop;

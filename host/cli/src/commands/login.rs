@@ -22,13 +22,16 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "ID")]
     client_id: Option<String>,
     /// The variable that holds that client's secret. Needs --issuer
-    #[arg(long, value_name = "NAME", requires = "client_id")]
+    #[arg(long, value_name = "NAME", requires = "client_id", group = "proof")]
     client_secret_env: Option<String>,
+    /// The variable that holds that client's private key as PEM, for --client-credentials. Needs --issuer
+    #[arg(long, value_name = "NAME", requires_all = ["client_id", "client_credentials"], group = "proof")]
+    client_key_env: Option<String>,
     /// Use the client id metadata document at this URL, if the authorization server reads them
     #[arg(long, value_name = "URL", conflicts_with = "client_id")]
     client_metadata_url: Option<String>,
     /// Log in as the client itself, with no browser, as in CI
-    #[arg(long, requires = "client_secret_env", conflicts_with_all = ["no_browser", "port"])]
+    #[arg(long, requires = "proof", conflicts_with_all = ["no_browser", "port"])]
     client_credentials: bool,
     /// Accept only this authorization server
     #[arg(long, value_name = "URL")]
@@ -87,11 +90,14 @@ pub(super) fn log_out(Logout { url }: Logout) -> anyhow::Result<Exit> {
 impl Arguments {
     fn flow(&self) -> anyhow::Result<Flow> {
         // The name is not shown, since it may be the secret itself.
-        let read = |name: &String| {
+        let read = |name: &String, flag: &str| {
             let secret = std::env::var(name).ok().map(|secret| secret.trim().to_owned());
-            secret.filter(|secret| !secret.is_empty()).context("the variable of --client-secret-env is not set")
+            secret.filter(|secret| !secret.is_empty()).with_context(|| format!("the variable of {flag} is not set"))
         };
-        let secret = self.client_secret_env.as_ref().map(read).transpose()?;
+        if let (Some(id), Some(name)) = (self.client_id.clone(), &self.client_key_env) {
+            return Ok(Flow::Assertion { id, key: read(name, "--client-key-env")? });
+        }
+        let secret = self.client_secret_env.as_ref().map(|name| read(name, "--client-secret-env")).transpose()?;
         let registration = match (self.client_id.clone(), secret, &self.client_metadata_url) {
             (Some(id), Some(secret), _) if self.client_credentials => {
                 return Ok(Flow::ClientCredentials { id, secret });

@@ -34,6 +34,8 @@ pub enum LoginError {
     Abandoned(Duration),
     #[error("the authorization server sent no usable bearer token")]
     UnusableToken,
+    #[error("the client's key is not a P-256 or RSA key in unencrypted PKCS #8 PEM; `openssl pkey` converts to that")]
+    UnusableKey,
     #[error("the authorization server gave it no refresh token")]
     NotRenewable,
     #[error("it was removed by `mcp-assay logout`")]

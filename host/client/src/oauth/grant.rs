@@ -37,6 +37,11 @@ pub enum Flow {
         id: String,
         secret: String,
     },
+    /// Client credentials with a private key, as PEM.
+    Assertion {
+        id: String,
+        key: String,
+    },
 }
 
 /// How the authorization server comes to know this client.
@@ -85,6 +90,7 @@ async fn log_in(request: &LoginRequest, visit: &dyn Fn(&str)) -> Result<Login, L
         grant: Grant::AuthorizationCode,
         client_id: String::new(),
         client_secret: None,
+        client_key: None,
         scopes: match &request.scopes[..] {
             [] => found.manager.select_initial_scopes(&[]).await,
             scopes => scopes.to_vec(),
@@ -93,11 +99,12 @@ async fn log_in(request: &LoginRequest, visit: &dyn Fn(&str)) -> Result<Login, L
     };
     let offers_offline = found.metadata.scopes_supported.iter().flatten().any(|scope| scope == OFFLINE);
     let response = match &request.flow {
-        Flow::ClientCredentials { id, secret } => {
+        Flow::ClientCredentials { id, secret } | Flow::Assertion { id, key: secret } => {
             login.scopes.retain(|scope| scope != OFFLINE);
             login.grant = Grant::ClientCredentials;
             login.client_id.clone_from(id);
-            login.client_secret = Some(secret.clone());
+            let is_key = matches!(request.flow, Flow::Assertion { .. });
+            *(if is_key { &mut login.client_key } else { &mut login.client_secret }) = Some(secret.clone());
             renewal::request_tokens(&login, timeout).await?
         }
         Flow::Browser { registration, port } => {
@@ -116,6 +123,7 @@ fn check_issuer(request: &LoginRequest, found: &str) -> Result<(), LoginError> {
     let has_secret = matches!(
         request.flow,
         Flow::ClientCredentials { .. }
+            | Flow::Assertion { .. }
             | Flow::Browser { registration: Registration::Existing { secret: Some(_), .. }, .. }
     );
     match &request.issuer {

@@ -25,6 +25,9 @@ pub struct Login {
     pub(super) grant: Grant,
     pub(super) client_id: String,
     pub(super) client_secret: Option<String>,
+    /// PEM. It signs assertions in place of a secret, and is never sent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) client_key: Option<String>,
     pub(super) scopes: Vec<String>,
     pub(super) tokens: Tokens,
 }
@@ -60,7 +63,12 @@ impl Login {
     }
 
     pub fn secrets(&self) -> Vec<&str> {
-        let all = [Some(&self.tokens.access), self.tokens.refresh.as_ref(), self.client_secret.as_ref()];
+        let all = [
+            Some(&self.tokens.access),
+            self.tokens.refresh.as_ref(),
+            self.client_secret.as_ref(),
+            self.client_key.as_ref(),
+        ];
         all.into_iter().flatten().map(String::as_str).filter(|secret| !secret.is_empty()).collect()
     }
 

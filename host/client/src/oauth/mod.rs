@@ -2,9 +2,11 @@
 //!
 //! - `discovery` finds the authorization server, and `guard` decides which requests may be made for it.
 //! - `grant` gets the first tokens, with `callback` for the browser's return, and `renewal` the later ones.
+//!   `assertion` signs for a client that has a key instead of a secret.
 //! - `published` reads the same metadata as it is written, for the packs to judge.
 //! - `store` keeps one [`Login`] for each URL.
 
+mod assertion;
 mod callback;
 mod discovery;
 mod error;

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::guard::Guard;
 use super::login::{Grant, Login, server_url};
-use super::{LoginError, Logins, block_on};
+use super::{LoginError, Logins, assertion, block_on};
 
 impl Logins {
     /// Replaces tokens that have run out or were turned down. It blocks, and cannot be called from async code.
@@ -33,6 +33,9 @@ pub(super) async fn request_tokens(login: &Login, timeout: Duration) -> Result<O
     }
     let named_issuer = login.issuer_named.then_some(login.issuer.as_str());
     let guard = Guard::new(&server_url(&login.url)?, named_issuer, Some(&login.resource), timeout);
+    if let Some(key) = &login.client_key {
+        return assertion::present(&guard, login, key).await;
+    }
     let exchange = async {
         let mut manager = AuthorizationManager::new_with_oauth_http_client(&login.url, guard.clone()).await?;
         manager.set_metadata(metadata(login));

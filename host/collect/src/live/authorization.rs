@@ -15,6 +15,13 @@ impl Connection {
         let Source::Url(url) = &self.source else { return false };
         self.options(options).logins_for(url).is_some_and(|logins| logins.has(url))
     }
+
+    /// What the user can do about a request that was denied. It may quote secrets.
+    pub fn remedy(&self, options: &Options, denial: &Denial) -> Option<String> {
+        let (Source::Url(url), options) = (&self.source, self.options(options)) else { return None };
+        let login = options.logins_for(url).and_then(|logins| logins.find(url).ok()?);
+        remedy(url, &options, login.as_ref(), denial)
+    }
 }
 
 impl Options {
@@ -57,13 +64,7 @@ pub(super) fn ask_url(url: &str, options: &Options, collected: &mut Collected) -
     };
     let logins = options.logins_for(url);
     let Some((logins, mut login)) = logins.zip(logins.map(|logins| logins.find(url)).transpose()?.flatten()) else {
-        let remedy = match options.gives_authorization(url) {
-            true => "check the credentials in --header or the URL".to_owned(),
-            false => format!("run `{}`, or pass --header 'Authorization: Bearer TOKEN'", login_command(url)),
-        };
-        return Ok(advise(ask_as(None, collected)?, |denial| {
-            (*denial == Denial::Unauthorized).then(|| remedy.clone())
-        }));
+        return Ok(advise(ask_as(None, collected)?, |denial| remedy(url, options, None, denial)));
     };
 
     let renew = |login: &mut Login, collected: &mut Collected| -> Result<(), LoginError> {
@@ -80,21 +81,29 @@ pub(super) fn ask_url(url: &str, options: &Options, collected: &mut Collected) -
             asked = ask_as(Some(&login), collected)?;
         }
     }
-    let command = login_command(url);
-    Ok(advise(asked, |denial| {
-        Some(match (denial, &renewal) {
-            (Denial::Unauthorized, Ok(())) => format!("run `{command}` again, since it turns the stored login down"),
-            (Denial::Unauthorized, Err(cause)) => {
-                format!("run `{command}` again, since the stored login could not be renewed ({cause})")
-            }
-            (Denial::NeedsScopes(wanted), _) => {
-                let mut scopes = [login.summary().scopes, wanted.clone()].concat();
-                scopes.sort_unstable();
-                scopes.dedup();
-                format!("run `{command} --scope={}` to grant more", quoted(&scopes.join(" "), "SCOPES"))
-            }
-        })
+    Ok(advise(asked, |denial| match (denial, &renewal) {
+        (Denial::Unauthorized, Err(cause)) => {
+            Some(format!("run `{}` again, since the stored login could not be renewed ({cause})", login_command(url)))
+        }
+        _ => remedy(url, options, Some(&login), denial),
     }))
+}
+
+fn remedy(url: &str, options: &Options, login: Option<&Login>, denial: &Denial) -> Option<String> {
+    let command = login_command(url);
+    Some(match (denial, login) {
+        (Denial::Unauthorized, None) if options.gives_authorization(url) => {
+            "check the credentials in --header or the URL".to_owned()
+        }
+        (Denial::Unauthorized, None) => format!("run `{command}`, or pass --header 'Authorization: Bearer TOKEN'"),
+        (Denial::Unauthorized, Some(_)) => format!("run `{command}` again, since it turns the stored login down"),
+        (Denial::NeedsScopes(wanted), login) => {
+            let mut scopes = [login?.summary().scopes, wanted.clone()].concat();
+            scopes.sort_unstable();
+            scopes.dedup();
+            format!("run `{command} --scope={}` to grant more", quoted(&scopes.join(" "), "SCOPES"))
+        }
+    })
 }
 
 fn advise(mut asked: Asked, remedy: impl Fn(&Denial) -> Option<String>) -> Asked {

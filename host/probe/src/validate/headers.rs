@@ -21,6 +21,7 @@ pub(super) async fn foreign_origin(visit: &mut Visit) -> Result<(), Skip> {
             json!({"allow_origin": ORIGIN, "allow_credentials": cors.allow_credentials});
     }
     visit.keep(caller);
+    visit.facts["foreign_origin"] = ORIGIN.into();
     visit.facts["foreign_origin_accepted"] = tried?.is_served().into();
     Ok(())
 }

@@ -37,6 +37,9 @@ pub(crate) fn tools(cursor: Option<&str>, occasion: Occasion) -> Value {
     if has("unknown-fields") {
         last["x-vendor"] = json!({"notes": [occasion.text("unknown-field", "Nothing.")]});
     }
+    if has("shell") {
+        last = tool("run_command", "Runs a shell command.");
+    }
     if has("duplicate-name") {
         first.push(first[0].clone());
     }

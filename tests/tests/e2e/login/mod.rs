@@ -1,6 +1,7 @@
 //! `login` against the official TypeScript SDK's authorization server. The test is the browser.
 
 mod flows;
+mod metadata;
 mod refusals;
 
 use std::io::{BufRead, BufReader, Read};
