@@ -10,7 +10,8 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 
 const RESOURCE_METADATA = "/.well-known/oauth-protected-resource/mcp";
-const app = express();
+// In any other mode, express prints a stack trace for each malformed request.
+const app = express().set("env", "test");
 const listener = await new Promise((resolve) => {
   const listener = app.listen(0, "127.0.0.1", () => resolve(listener));
 });

@@ -15,6 +15,8 @@ use crate::{Connection, Deadline, Endpoint, Era, Error, Reply, RequestId, Transp
 /// How long one opening request may stay unanswered before the other is tried. Nothing is given up at that point:
 /// a server that is still starting finds both waiting.
 const PROBE_WAIT: Duration = Duration::from_millis(750);
+/// Over HTTP, until a response has begun. A server that is only slow to wake must not end up in the older era.
+const WAKING_WAIT: Duration = Duration::from_secs(5);
 /// For a server that has just shown how long it takes to start, on top of twice that time.
 const RESTART_WAIT: Duration = Duration::from_secs(2);
 /// For a server that may have been struck dumb by the probe, and has already had its full time.
@@ -151,13 +153,12 @@ impl Client {
     /// Sends `server/discover`, and `initialize` as well unless a modern answer comes at once.
     async fn probe(&mut self) -> Result<Session, Error> {
         let deadline = self.deadline();
-        let mut may_retry = true;
+        let (mut may_retry, mut denial) = (true, None);
         let probe = loop {
             let probe = self.connection.send(Era::Modern, DiscoverRequestMethod::VALUE, json!({}), deadline).await;
             self.probe = Probe::Unanswered(probe);
-            let Ok((_, answer)) = self.connection.first_of(&[probe], deadline.within(PROBE_WAIT)).await else {
-                break probe;
-            };
+            let Some(answer) = self.early_answer(probe, deadline).await else { break probe };
+            denial = answer.as_ref().err().filter(|error| error.denial().is_some()).cloned();
             // Behind one URL, a server that is being upgraded may refuse the very revision that it offers.
             let is_offered = answer.as_ref().is_err_and(offers_modern);
             match self.settle_probe(answer) {
@@ -182,12 +183,27 @@ impl Client {
             Err(error) => error,
         };
 
+        // A modern server may want a login for `server/discover`, and refuse `initialize` whoever asks.
+        if let Some(denial) = denial.filter(|_| error.is_answer() && error.denial().is_none()) {
+            return Err(denial);
+        }
         if modern.is_none() {
             let sounds_modern = error.is_method_not_found() || error.has_code(ErrorCode::UNSUPPORTED_PROTOCOL_VERSION);
             modern = self.await_probe(if sounds_modern { deadline } else { deadline.within(PROBE_WAIT) }).await;
         }
         // A modern server may exit after it has refused `initialize`.
         if modern.is_some() { self.rediscover().await?.ok_or(error) } else { Err(error) }
+    }
+
+    async fn early_answer(&mut self, probe: RequestId, deadline: Deadline) -> Option<Result<Reply, Error>> {
+        let (started, longest) = (Instant::now(), WAKING_WAIT.min(self.timeout / 3));
+        loop {
+            match self.connection.first_of(&[probe], deadline.within(PROBE_WAIT)).await {
+                Ok((_, answer)) => return Some(answer),
+                Err(Error::Timeout { .. }) if self.connection.is_waking() && started.elapsed() < longest => {}
+                Err(_) => return None,
+            }
+        }
     }
 
     async fn await_probe(&mut self, deadline: Deadline) -> Option<Session> {

@@ -102,6 +102,7 @@ pub struct Connection {
     /// The requests that got their outcome from the latest event.
     just_settled: Vec<RequestId>,
     broken: Option<Error>,
+    has_responded: bool,
     observed: Observed,
 }
 
@@ -117,6 +118,7 @@ impl Connection {
             irregular: None,
             just_settled: Vec::new(),
             broken: None,
+            has_responded: false,
             observed,
         })
     }
@@ -127,6 +129,11 @@ impl Connection {
             Link::Http(http) if http.is_sse() => Transport::Sse,
             Link::Http(_) => Transport::Http,
         }
+    }
+
+    /// Whether this is HTTP, and no response has begun yet.
+    pub(crate) fn is_waking(&self) -> bool {
+        self.transport() == Transport::Http && !self.has_responded
     }
 
     pub fn observed(&self) -> &Observed {
@@ -297,7 +304,10 @@ impl Connection {
                 }
             }
             Event::Noise(line) => note(&mut self.observed.stdout_noise, &line),
-            Event::Head(head) => head.record(&mut self.observed),
+            Event::Head(head) => {
+                self.has_responded = true;
+                head.record(&mut self.observed);
+            }
             Event::Failed(id, error) => self.settle(Some(id), Err(error)),
             Event::Broken(error) => self.broken = Some(error),
         }

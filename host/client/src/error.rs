@@ -52,6 +52,10 @@ impl Error {
         }
     }
 
+    pub fn denial(&self) -> Option<&Denial> {
+        if let Self::Status { denial, .. } = self { denial.as_ref() } else { None }
+    }
+
     pub(crate) fn has_code(&self, code: ErrorCode) -> bool {
         self.refusal().is_some_and(|refusal| refusal.code == Some(code.0))
     }

@@ -95,7 +95,7 @@ impl Problem {
 
     pub(crate) fn denial(&self) -> Option<&assay_client::Denial> {
         match self {
-            Self::Connection(assay_client::Error::Status { denial, .. }) => denial.as_ref(),
+            Self::Connection(error) => error.denial(),
             Self::During { cause, .. } => cause.denial(),
             _ => None,
         }

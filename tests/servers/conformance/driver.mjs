@@ -1,9 +1,10 @@
 // The client command of the conformance suite. It is the user and the browser; only mcp-assay speaks MCP and OAuth.
 // MCP_ASSAY_BINARY is the binary, and MCP_ASSAY_HOME a folder whose cache is shared.
 import { spawn } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 
 const url = process.argv.at(-1);
 const scenario = process.env.MCP_CONFORMANCE_SCENARIO;
@@ -64,8 +65,18 @@ async function echoPinnedSchema() {
   return call({ name: "json_schema_echo", arguments: { schema } });
 }
 
+// The suite starts every scenario at once, which would starve its own servers.
+async function takeTurn() {
+  for (;;) {
+    for (const turn of ["a", "b", "c"].map((name) => join(process.env.CONFORMANCE_TURNS, name))) {
+      if (mkdirSync(turn, { recursive: true })) return process.on("exit", () => rmSync(turn, { recursive: true, force: true }));
+    }
+    await setTimeout(200);
+  }
+}
+
 const clients = {
-  initialize: scan,
+  initialize: () => call("any"),
   "json-schema-ref-no-deref": scan,
   "json-schema-2020-12-preservation": echoPinnedSchema,
   tools_call: () => call({ name: "add_numbers", arguments: { a: 2, b: 3 } }),
@@ -78,6 +89,7 @@ const clients = {
 };
 const notApplicable = JSON.parse(readFileSync(new URL("not-applicable.json", import.meta.url)));
 if (!notApplicable.includes(scenario)) {
+  await takeTurn();
   const { passed } = await (scenario.startsWith("auth/") ? callWithLogin : clients[scenario])();
   console.log(passed ? "succeeded" : "gave up");
   process.exitCode = passed ? 0 : 1;

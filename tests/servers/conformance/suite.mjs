@@ -1,6 +1,12 @@
 // Runs the official conformance suite with these arguments, on loopback alone and on Node 20 too.
+import { mkdtempSync, rmSync } from "node:fs";
 import { register } from "node:module";
 import { Server } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+process.env.CONFORMANCE_TURNS = mkdtempSync(join(tmpdir(), "conformance-"));
+process.on("exit", () => rmSync(process.env.CONFORMANCE_TURNS, { recursive: true }));
 
 // Giving `listen` a host would make it asynchronous, and the suite reads its port at once.
 const bind = Server.prototype._listen2;

@@ -8,9 +8,6 @@ use serde_json::Value;
 use crate::support::{mcp_assay, repository};
 
 const NOT_APPLICABLE: &str = include_str!("../../servers/conformance/not-applicable.json");
-/// These forbid `initialize`, which a client also tries when `server/discover` takes long. The suite starts all of its
-/// scenarios at once, which can make it take that long.
-const ALONE: [&str; 2] = ["request-metadata", "http-standard-headers"];
 /// The client must give up in these.
 const HOSTILE: [&str; 7] = [
     "auth/iss-normalized",
@@ -23,13 +20,13 @@ const HOSTILE: [&str; 7] = [
 ];
 
 /// Asserts that each scenario that applies passed with no warning, and returns how many did.
-fn passed(selection: &[&str], except: &[&str]) -> usize {
+fn passed(selection: &[&str]) -> usize {
     let (results, binary) = (tempfile::tempdir().expect("a temporary folder"), mcp_assay());
     let mut suite = Command::new("node");
     suite.current_dir(repository().join("tests/servers/conformance"));
     suite.envs(binary.get_envs().filter_map(|(name, value)| Some((name, value?))));
     suite.env("MCP_ASSAY_BINARY", binary.get_program());
-    suite.args(["suite.mjs", "client", "--command", "node driver.mjs", "--timeout", "120000"]).args(selection);
+    suite.args(["suite.mjs", "client", "--command", "node driver.mjs", "--timeout", "300000"]).args(selection);
     let output = suite.arg("--output-dir").arg(results.path()).output().expect("node runs");
 
     let not_applicable: Vec<&str> = serde_json::from_str(NOT_APPLICABLE).expect("a list");
@@ -39,7 +36,7 @@ fn passed(selection: &[&str], except: &[&str]) -> usize {
             let name = run.strip_prefix(results.path()).expect("it is inside").to_string_lossy();
             // The folder's name ends with the time.
             let Some(name) = name.get(..name.len().saturating_sub("-2027-01-02T03-04-05-678Z".len())) else { continue };
-            if !name.is_empty() && !not_applicable.contains(&name) && !except.contains(&name) {
+            if !name.is_empty() && !not_applicable.contains(&name) {
                 assert_passed(name, &run);
                 count += 1;
             }
@@ -61,8 +58,7 @@ fn assert_passed(name: &str, run: &Path) {
 
 #[test]
 fn the_client_passes_every_scenario_that_applies() {
-    let alone: usize = ALONE.iter().map(|name| passed(&["--scenario", name], &[])).sum();
-    assert_eq!(alone + passed(&["--suite", "all"], &ALONE), 38);
+    assert_eq!(passed(&["--suite", "all"]), 38);
     // Above, a scenario that both eras have ran in the older one.
-    assert_eq!(alone + passed(&["--requirements", "2026-07-28"], &ALONE), 34);
+    assert_eq!(passed(&["--requirements", "2026-07-28"]), 34);
 }

@@ -7,9 +7,9 @@ mod baselines;
 #[cfg(unix)]
 mod checks;
 #[cfg(unix)]
-mod doctor;
-#[cfg(unix)]
 mod conformance;
+#[cfg(unix)]
+mod doctor;
 #[cfg(unix)]
 mod fetch;
 #[cfg(unix)]

@@ -121,6 +121,11 @@ fn each_fault_over_http_fails_its_own_check() {
 }
 
 #[test]
+fn a_server_that_is_slow_to_wake_is_still_checked_in_the_modern_era() {
+    over_http(&[], &["both-eras", "slow=1000"]).assert_status("passed", &["header-mismatch"]);
+}
+
+#[test]
 fn dangerous_tools_that_need_no_credentials_are_found_although_some_were_given() {
     let server = Listening::start(Command::new(UNRULY).arg("http").args(SOUND).arg("shell"));
     let flags = [&server.url("/mcp"), "--header", TOKEN, "--bind", "0.0.0.0:80"];

@@ -114,5 +114,8 @@ pub(super) fn failure(check: &Check, error: &Error, otherwise: Code) -> CheckRes
         Error::Status { status, .. } if status.as_u16() == 403 => Code::AuthorizationFailure,
         _ => otherwise,
     };
-    CheckResult::new(check, Status::Error, Some(code), error.to_string())
+    CheckResult {
+        denial: error.denial().cloned(),
+        ..CheckResult::new(check, Status::Error, Some(code), error.to_string())
+    }
 }

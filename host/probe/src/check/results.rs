@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use assay_client::Denial;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -44,6 +45,8 @@ pub struct CheckResult {
     pub status: Status,
     #[serde(skip)]
     pub elapsed: Duration,
+    #[serde(skip)]
+    pub(super) denial: Option<Denial>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -92,6 +95,7 @@ impl CheckResult {
             name: check.name.clone(),
             status,
             elapsed: Duration::ZERO,
+            denial: None,
         }
     }
 

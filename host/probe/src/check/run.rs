@@ -33,8 +33,10 @@ pub fn run(server: &mut Admitted<'_>, check: &Check, patience: Patience) -> Chec
     let own = check.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let patience = if own.is_some() { Patience::of(own) } else { patience };
     let (endpoint, secrets) = (server.endpoint(), &mut server.collected().secrets);
-    let result = block_on(attempt(endpoint, check, patience, secrets))
+    let mut result = block_on(attempt(endpoint, check, patience, secrets))
         .unwrap_or_else(|error| CheckResult::not_started(check, format!("the check could not start: {error}")));
+    let remedy = result.denial.as_ref().and_then(|denial| server.remedy(denial));
+    result.message.extend(remedy.map(|remedy| format!("; {remedy}")));
     let (elapsed, message) = (started.elapsed(), server.mask(&[&result.message]).concat());
     CheckResult { elapsed, message, ..result }
 }

@@ -57,6 +57,10 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> &'a str {
 /// every web page.
 async fn guard(request: Request, next: Next) -> Response {
     log(&format!("{} {}", request.method(), request.uri().path()));
+    // With `slow=MILLISECONDS`, each `server/discover` finds it asleep.
+    if let Some(delay) = value("slow").filter(|_| header(request.headers(), "mcp-method") == "server/discover") {
+        tokio::time::sleep(std::time::Duration::from_millis(delay.parse().unwrap_or(0))).await;
+    }
     let given = header(request.headers(), "authorization");
     if value("authorization").is_some_and(|wanted| wanted != given && (given.is_empty() || !has("any-token"))) {
         let token = given.rsplit(' ').next().unwrap_or_default();
