@@ -31,6 +31,7 @@ pub use matcher::check_patterns;
 pub use preview::Preview;
 pub use resolve::Detection;
 pub use ruleset::{ActivePack, Input, Outcome, Ruleset};
+pub use run::{REDACT_TAG, Stream};
 pub use sandbox::Engine;
 pub use settings::{SettingsError, checked_settings, with_defaults};
 pub use text::fold;

@@ -78,12 +78,13 @@ pub(crate) fn finding(
     let rules = &scene.rules.packs[pack].pack.manifest().rules;
     let rule = rules.get(finding.rule as usize).ok_or_else(|| invalid(format!("it has no rule {}", finding.rule)))?;
     let seen = scene.seen(pack, finding.subject)?;
+    let subject = (finding.subject - scene.first_id) as usize;
     let severity = finding.severity.map_or(rule.severity, |severity| Severity::ALL[severity as usize]);
     if severity > rule.severity {
         return Err(invalid(format!("`{}` reported {severity}, above its declared {}", rule.id, rule.severity)));
     }
     if !rule.subjects.iter().any(|kind| kind == seen.subject.kind.as_str())
-        || finding.subject as usize >= scene.subject_count()
+        || subject >= scene.subject_count()
     {
         return Err(invalid(format!("`{}` reported on a {}, which it did not ask for", rule.id, seen.subject.kind)));
     }
@@ -101,7 +102,7 @@ pub(crate) fn finding(
     Ok(Detection {
         pack,
         rule: finding.rule as usize,
-        subject: finding.subject as usize,
+        subject,
         severity,
         confidence: Confidence::ALL[finding.confidence as usize],
         args: finding.args.into_iter().map(|arg| mask.head(arg, ARGUMENT_CHARACTERS)).collect(),

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::matcher::{Matcher, Patterns};
 use crate::sandbox::Loaded;
-use crate::{Detection, Engine, Mask, PackFailure, run};
+use crate::{Detection, Engine, Mask, PackFailure, Stream, run};
 
 const FAMILIES: usize = 5;
 
@@ -110,6 +110,11 @@ impl Ruleset {
 
     pub fn run(&self, input: Input<'_>) -> Outcome {
         run::run(&self.0, input)
+    }
+
+    /// For the exchanges of one session with this server. `secrets` are the values that the user gave.
+    pub fn stream(&self, server: String, secrets: Vec<String>) -> Stream {
+        Stream::new(Arc::clone(&self.0), server, secrets)
     }
 }
 

@@ -13,8 +13,8 @@ use crate::pending::Waiting;
 use crate::{Pending, Profile, Progress};
 
 pub struct Admitted<'a> {
-    pending: Pending<'a>,
-    waiting: Waiting,
+    pub(crate) pending: Pending<'a>,
+    pub(crate) waiting: Waiting,
     connection: Connection,
     endpoint: Endpoint,
 }

@@ -30,6 +30,8 @@ pub struct AddedPacks {
     pub policy_packs: Vec<PolicyPack>,
     /// The organisation's policy, already verified.
     pub policy: Option<Arc<Policy>>,
+    /// From flags: a pack's full name, a setting of its own that is a list, and items to add to that.
+    pub list_additions: Vec<(String, String, Vec<String>)>,
 }
 
 impl Default for AddedPacks {
@@ -42,6 +44,7 @@ impl Default for AddedPacks {
             lock: None,
             policy_packs: Vec::new(),
             policy: None,
+            list_additions: Vec::new(),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use assay_engine::{Detection, Mask, Outcome, PackFailure};
 use assay_model::{
-    CheckStatus, Collected, Confidence, Excerpt, Finding, Kind, Location, Step, Subject, SubjectName, Target,
+    CheckStatus, Collected, Confidence, Excerpt, Finding, Kind, Location, Step, Subject, SubjectKind, SubjectName, Target,
     TargetKind, Verdict, fill_message,
 };
 use foldhash::HashMap;
@@ -32,7 +32,8 @@ pub(crate) fn judge(
 ) -> Target {
     let Outcome { mut detections, failures, mask } = outcome;
     detections.retain(|it| subjects[it.subject].proves.as_ref().is_none_or(|own| own.rule == *plan.catalog.id_of(it)));
-    let pins = plan.pins.as_ref().map(|pins| (pins, Unmasked::of(&collected)));
+    let has_definitions = subjects.first().is_none_or(|subject| subject.kind != SubjectKind::Exchange);
+    let pins = plan.pins.as_ref().filter(|_| has_definitions).map(|pins| (pins, Unmasked::of(&collected)));
     let mut errors: Vec<String> = collected.errors.iter().map(|error| mask.apply(error).into_owned()).collect();
     errors.extend(failures.iter().map(|(pack, failure)| failure_text(&plan.catalog.packs[*pack].name, failure, &mask)));
     // What is left of a config may be of no interest to the chosen rules.

@@ -11,6 +11,7 @@
 //!
 //! - `pending` schedules the work, and `scanner` runs the packs and hands each outcome to `judge`.
 //! - `admitted` hands one server, whose launch has passed, to a caller that talks to it and brings back subjects.
+//! - `traffic` judges such a server's listings and messages as they pass.
 //! - `installed` verifies the built-in packs and those that the user or a `settings_file` adds, and `distributed`
 //!   those of the lock file and the policy.
 //! - `catalog` lists the installed rules, and `plan` says which of them run and which block.
@@ -51,11 +52,12 @@ mod stored;
 mod suppressions;
 #[cfg(test)]
 mod tests;
+mod traffic;
 
 pub use admitted::{Admitted, Hit};
 pub use assay_bundle::PACKS as BUNDLED_PACKS;
 pub use assay_collect::{Options as CollectOptions, Sandbox, SandboxMode, Source, oauth, stop_all_servers};
-pub use assay_engine::MASKED;
+pub use assay_engine::{MASKED, REDACT_TAG, Stream};
 pub use baseline::Baseline;
 pub use error::ScanError;
 pub use installed::{AddedPacks, Installed};
@@ -65,3 +67,4 @@ pub use scanner::{Progress, Scanner};
 pub use settings::{Profile, Settings};
 pub use settings_file::SettingsFile;
 pub use state::{cache_folder, data_folder, library, logins};
+pub use traffic::Ruling;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use assay_collect::Source;
-use assay_engine::{ActivePack, CacheFolder, Detection, Engine, Input, Mask, Outcome, Ruleset};
+use assay_engine::{ActivePack, CacheFolder, Detection, Engine, Input, Mask, Outcome, REDACT_TAG, Ruleset};
 use assay_model::{
     BUILT_IN_PUBLISHER, Collected, Manifest, PackSummary, Report, SCHEMA_VERSION, Subject, SubjectKind, Target, Verdict,
 };
@@ -72,7 +72,12 @@ impl Scanner {
         }
         // Built outside the lock: it uses the CPU pool, whose threads may be running another scan of this scanner.
         let rules = Rules::new(&self.settings, |plan, manifest| {
-            policy::packs::settings_of(plan, &self.settings.packs, manifest)
+            let mut settings = policy::packs::settings_of(plan, &self.settings.packs, manifest)?;
+            for (_, key, items) in self.settings.packs.list_additions.iter().filter(|(pack, ..)| *pack == manifest.name) {
+                let known = settings[key].as_array().into_iter().flatten().cloned();
+                settings[key] = known.chain(items.iter().map(|item| item.as_str().into())).collect();
+            }
+            Ok(settings)
         })?;
         Ok(self.rules.get_or_init(|| rules))
     }
@@ -105,7 +110,9 @@ impl Rules {
         // A pack with no rule switched on stays in the set, because the engine still asks it for secrets to mask.
         let active = installed.packs.iter().enumerate().map(|(index, pack)| {
             let first = plan.catalog.packs[index].first_rule;
-            let rules = (0..pack.manifest().rules.len()).filter(|position| plan.runs(first + position)).collect();
+            // Logs are redacted whichever rules are on.
+            let redacts = |position: usize| pack.manifest().rules[position].tags.iter().any(|tag| tag == REDACT_TAG);
+            let rules = (0..pack.manifest().rules.len()).filter(|it| plan.runs(first + it) || redacts(*it)).collect();
             Ok(ActivePack { pack: Arc::clone(pack), rules, settings: settings_of(&plan, pack.manifest())?.to_string() })
         });
         Ok(Self {

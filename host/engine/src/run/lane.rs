@@ -76,6 +76,16 @@ impl<'a> Lane<'a> {
         }
     }
 
+    /// Feeds the whole scene to an instance that outlives it. One that fails is not given back.
+    pub(super) fn feed_kept(self, kept: &mut Option<Instance>) {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.iter_mut().for_each(|instance| instance.show(Some((Arc::clone(self.scene), self.pack))));
+        idle().extend(kept.take());
+        self.scene.batches.iter().for_each(|batch| self.feed(batch));
+        *kept = idle().pop();
+        kept.iter_mut().for_each(|instance| instance.show(None));
+    }
+
     fn start(&self) -> Result<Instance, PackFailure> {
         let rules = &self.scene.rules;
         let settings = rules.settings[self.pack].as_ref().map_err(PackFailure::clone)?.text();

@@ -2,6 +2,7 @@
 
 mod lane;
 mod scene;
+mod stream;
 
 use std::sync::{Arc, PoisonError};
 
@@ -13,22 +14,27 @@ use crate::secrets::Secrets;
 use crate::{Detection, Input, Mask, Outcome, PackFailure, resolve};
 use lane::{Answers, Lane, Share};
 
+pub use stream::{REDACT_TAG, Stream};
 pub(crate) use scene::{FieldText, Scene, Seen};
 
 /// Up to this many subjects, more instances of a pack would cost more than they save.
 const SMALL_TARGET: usize = 256;
 
 pub(crate) fn run(rules: &Arc<Rules>, input: Input<'_>) -> Outcome {
-    let scene = Arc::new(Scene::new(rules, input.subjects, input.outgoing));
-    let answers = stream(&scene, input.servers);
+    let scene = Arc::new(Scene::new(rules, input.subjects, input.outgoing, 0));
+    conclude(&scene, feed(&scene, input.servers), input.secrets)
+}
 
+/// Checks what the packs answered, and masks it. `given` are the user's secrets.
+fn conclude(scene: &Scene, answers: Vec<Answers>, given: &[String]) -> Outcome {
+    let rules = &scene.rules;
     let leading = leading(rules.packs.iter().map(|active| active.pack.manifest()));
     let mut secrets = Vec::new();
     let mut findings: Vec<Result<Vec<wit::Finding>, PackFailure>> = Vec::new();
     for (pack, answers) in answers.into_iter().enumerate() {
         let outcomes = answers.outcomes.into_inner().unwrap_or_else(PoisonError::into_inner);
         let found = outcomes.iter().flat_map(|outcome| &outcome.secrets);
-        let found: Result<Vec<_>, _> = found.map(|secret| resolve::secret(&scene, pack, secret)).collect();
+        let found: Result<Vec<_>, _> = found.map(|secret| resolve::secret(scene, pack, secret)).collect();
         findings.push(answers.failure.into_inner().map_or(found, Err).map(|found| {
             secrets.extend(found.into_iter().map(|secret| (pack, secret)));
             outcomes.into_iter().flat_map(|outcome| outcome.findings).collect()
@@ -36,7 +42,7 @@ pub(crate) fn run(rules: &Arc<Rules>, input: Input<'_>) -> Outcome {
     }
     let of_first = |packs: usize| {
         let found = secrets.iter().filter(|(pack, _)| *pack < packs).map(|(_, secret)| *secret);
-        Secrets::new(&scene, input.secrets.iter().map(String::as_str).chain(found))
+        Secrets::new(scene, given.iter().map(String::as_str).chain(found))
     };
     let credentials: Vec<&str> = secrets.iter().filter(|(pack, _)| *pack < leading).map(|(_, it)| *it).collect();
     let lasting = secrets.iter().any(|(pack, _)| *pack >= leading).then(|| of_first(leading));
@@ -49,7 +55,7 @@ pub(crate) fn run(rules: &Arc<Rules>, input: Input<'_>) -> Outcome {
         let resolved = findings.and_then(|findings| {
             let findings = findings.into_par_iter().with_min_len(256);
             findings
-                .map(|finding| resolve::finding(&scene, pack, finding, &secrets, lasting.as_ref()))
+                .map(|finding| resolve::finding(scene, pack, finding, &secrets, lasting.as_ref()))
                 .collect::<Result<Vec<_>, _>>()
         });
         match resolved {
@@ -67,7 +73,7 @@ pub(crate) fn run(rules: &Arc<Rules>, input: Input<'_>) -> Outcome {
     Outcome { detections, failures, mask: mask.into() }
 }
 
-fn stream(scene: &Arc<Scene>, servers: &[String]) -> Vec<Answers> {
+fn feed(scene: &Arc<Scene>, servers: &[String]) -> Vec<Answers> {
     let servers: Vec<&str> = servers.iter().map(String::as_str).collect();
     let answers: Vec<Answers> = scene.rules.packs.iter().map(|_| Answers::default()).collect();
     let lanes = |share: Share| -> Vec<Lane<'_>> {

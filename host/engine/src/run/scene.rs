@@ -21,6 +21,8 @@ const BATCH_BYTES: usize = 256 << 10;
 pub(crate) struct Scene {
     pub(crate) rules: Arc<Rules>,
     subjects: Arc<[Subject]>,
+    /// The id that packs know the first subject by.
+    pub(crate) first_id: u32,
     /// The text that is about to be shown. Its id follows those of `subjects`.
     output: Option<Subject>,
     pub(super) batches: Vec<Batch>,
@@ -57,7 +59,7 @@ pub(crate) struct FieldText<'a> {
 }
 
 impl Scene {
-    pub(super) fn new(rules: &Arc<Rules>, subjects: &Arc<[Subject]>, outgoing: &[&str]) -> Self {
+    pub(super) fn new(rules: &Arc<Rules>, subjects: &Arc<[Subject]>, outgoing: &[&str], first_id: u32) -> Self {
         let output = Document::compose(&outgoing.into()).ok().filter(|_| !outgoing.is_empty()).map(|document| {
             let root = document.root().id();
             Subject::new(SubjectKind::Output, String::new(), Arc::new(document), root)
@@ -77,7 +79,7 @@ impl Scene {
         }
         let bytes = batches.iter().map(|batch| batch.bytes).sum();
         let overruns = rules.packs.iter().map(|_| OnceLock::new()).collect();
-        Self { rules: Arc::clone(rules), subjects: Arc::clone(subjects), output, batches, bytes, overruns }
+        Self { rules: Arc::clone(rules), subjects: Arc::clone(subjects), first_id, output, batches, bytes, overruns }
     }
 
     pub(crate) fn subject_count(&self) -> usize {
@@ -104,7 +106,7 @@ impl Scene {
             let matcher = self.matcher(batch);
             let serves = |pack: usize| self.rules.receives(pack, batch.kind) && self.overruns[pack].get().is_none();
             let budget = matcher.budget(self.rules.engine.limits(), batch.bytes, serves);
-            let (tables, failures) = prepare(self.subjects_of(batch), batch.ids.start as u32, matcher, budget);
+            let (tables, failures) = prepare(self.subjects_of(batch), self.first_id + batch.ids.start as u32, matcher, budget);
             failures.into_iter().for_each(|(pack, failure)| drop(self.overruns[pack].set(failure)));
             tables
         })
@@ -121,6 +123,7 @@ impl Scene {
     /// The subject that `pack` calls `id`.
     pub(crate) fn seen(&self, pack: usize, id: u32) -> Result<Seen<'_>, PackFailure> {
         let find = || {
+            let id = id.checked_sub(self.first_id)?;
             let batch = self.batches.get(self.batches.partition_point(|batch| batch.ids.end <= id as usize))?;
             let tables = self.rules.receives(pack, batch.kind).then(|| self.prepared(batch))?;
             let index = id as usize - batch.ids.start;

@@ -86,6 +86,11 @@ impl Instance {
         Ok(Self { store, exports, inspect, deadline: limits.deadline })
     }
 
+    /// Shows it another scene from now on, or lets go of the last one.
+    pub(crate) fn show(&mut self, scene: Option<(Arc<Scene>, usize)>) {
+        self.store.data_mut().scene = scene;
+    }
+
     pub(super) fn describe(mut self) -> Result<String, PackFailure> {
         within(&mut self.store, self.deadline, |store| self.exports.call_describe(store))
     }

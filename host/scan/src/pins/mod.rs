@@ -218,6 +218,13 @@ impl Pins {
         records.filter(|(index, record)| !found.contains(index) && is_lost(record)).map(|(_, record)| record).collect()
     }
 
+    /// The error, if the user named this file and it has nothing on a target that has been judged.
+    pub(crate) fn lack_of(&self, target: &Target) -> Option<String> {
+        let is_pinned = |it: &Reading| it.record.is_some() && (&it.shown.0, &it.shown.1) == (&target.origin, &target.name);
+        (self.purpose == Purpose::Named && !self.seen().targets.values().any(is_pinned))
+            .then(|| format!("the server has no pins in {}; run `mcp-assay pin` on it first", self.path.display()))
+    }
+
     /// Makes the scan incomplete where something that is pinned was not read again.
     pub(crate) fn conclude(&self, report: &mut Report) {
         let file = self.path.display();
