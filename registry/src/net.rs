@@ -8,7 +8,9 @@ pub fn client_for(url: &Url) -> ClientBuilder {
     // It fails only when a provider is installed already.
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds with only a C compiler")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut builder = ClientBuilder::new().user_agent(concat!("mcp-assay/", env!("CARGO_PKG_VERSION"))).referer(false);
+    let builder = ClientBuilder::new().user_agent(concat!("mcp-assay/", env!("CARGO_PKG_VERSION"))).referer(false);
+    // A digest is of the bytes as they were served, and so is evidence.
+    let mut builder = builder.no_gzip().http1_only();
     if url.scheme() == "http" {
         // Reading the system's certificates takes longer than the rest of a scan.
         builder = builder.tls_certs_only([]);

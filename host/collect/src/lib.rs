@@ -42,6 +42,7 @@ pub use facts::is_stdio;
 pub use fetch::Remote;
 pub use greeting::server_name;
 pub use group::{Connection, Group, Member, Server, read};
+pub use list::List;
 pub use live::list_tools;
 pub use source::{CommandLineError, Source};
 

@@ -6,7 +6,7 @@ use assay_model::json::{Type, Value};
 use assay_model::{Counts, SubjectKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum List {
+pub enum List {
     Tools,
     Prompts,
     Resources,
@@ -14,9 +14,9 @@ pub(crate) enum List {
 }
 
 impl List {
-    pub(crate) const ALL: [Self; 4] = [Self::Tools, Self::Prompts, Self::Resources, Self::Templates];
+    pub const ALL: [Self; 4] = [Self::Tools, Self::Prompts, Self::Resources, Self::Templates];
 
-    pub(crate) const fn key(self) -> &'static str {
+    pub const fn key(self) -> &'static str {
         match self {
             Self::Templates => "resourceTemplates",
             _ => self.capability(),
@@ -31,7 +31,7 @@ impl List {
         }
     }
 
-    pub(crate) const fn method(self) -> &'static str {
+    pub const fn method(self) -> &'static str {
         match self {
             Self::Tools => "tools/list",
             Self::Prompts => "prompts/list",
@@ -40,7 +40,7 @@ impl List {
         }
     }
 
-    pub(crate) const fn kind(self) -> SubjectKind {
+    pub const fn kind(self) -> SubjectKind {
         match self {
             Self::Tools => SubjectKind::Tool,
             Self::Prompts => SubjectKind::Prompt,
@@ -58,14 +58,14 @@ impl List {
     }
 
     /// What reports call the item at `index`.
-    pub(crate) fn name_of(self, item: Value<'_>, index: usize) -> String {
+    pub fn name_of(self, item: Value<'_>, index: usize) -> String {
         // OpenAI's Chat Completions wraps a tool in `function`.
         let name = word(item, "name").or_else(|| word(item.get("function")?, "name")).or_else(|| self.address(item));
         name.map_or_else(|| format!("#{index}"), Cow::into_owned)
     }
 
     /// What makes an item the same one in two listings. Resources may share a name.
-    pub(crate) fn identity(self, item: Value<'_>, index: usize) -> String {
+    pub fn identity(self, item: Value<'_>, index: usize) -> String {
         self.address(item).map_or_else(|| self.name_of(item, index), Cow::into_owned)
     }
 

@@ -83,9 +83,7 @@ pub(crate) fn finding(
     if severity > rule.severity {
         return Err(invalid(format!("`{}` reported {severity}, above its declared {}", rule.id, rule.severity)));
     }
-    if !rule.subjects.iter().any(|kind| kind == seen.subject.kind.as_str())
-        || subject >= scene.subject_count()
-    {
+    if !rule.subjects.iter().any(|kind| kind == seen.subject.kind.as_str()) || subject >= scene.subject_count() {
         return Err(invalid(format!("`{}` reported on a {}, which it did not ask for", rule.id, seen.subject.kind)));
     }
     if finding.args.len() > ARGUMENTS {

@@ -73,7 +73,8 @@ impl Scanner {
         // Built outside the lock: it uses the CPU pool, whose threads may be running another scan of this scanner.
         let rules = Rules::new(&self.settings, |plan, manifest| {
             let mut settings = policy::packs::settings_of(plan, &self.settings.packs, manifest)?;
-            for (_, key, items) in self.settings.packs.list_additions.iter().filter(|(pack, ..)| *pack == manifest.name) {
+            for (_, key, items) in self.settings.packs.list_additions.iter().filter(|(pack, ..)| *pack == manifest.name)
+            {
                 let known = settings[key].as_array().into_iter().flatten().cloned();
                 settings[key] = known.chain(items.iter().map(|item| item.as_str().into())).collect();
             }

@@ -42,11 +42,13 @@ impl Admitted<'_> {
         let (subjects, plan) = (Arc::from([exchange]), &self.pending.rules.plan);
         let outcome = stream.inspect(&subjects, is_new)?;
         let manifests = self.pending.rules.ruleset.packs();
-        let depends_on_session = outcome.detections.iter().any(|it| !manifests[it.pack].pack.manifest().rules[it.rule].stateless);
+        let depends_on_session =
+            outcome.detections.iter().any(|it| !manifests[it.pack].pack.manifest().rules[it.rule].stateless);
         let sure = outcome.detections.iter().filter(|it| it.confidence > Confidence::Low);
         let spans = sure.filter_map(|it| Some((plan.catalog.id_of(it).clone(), it.extent.clone()?))).collect();
         let has_failed = !outcome.failures.is_empty();
-        let Target { mut findings, errors, .. } = judge(self.named(name), &subjects, outcome, plan, &self.waiting.standing);
+        let Target { mut findings, errors, .. } =
+            judge(self.named(name), &subjects, outcome, plan, &self.waiting.standing);
         findings.retain(Finding::decides);
         Some(Ruling { findings, errors: if has_failed { errors } else { Vec::new() }, spans, depends_on_session })
     }
@@ -55,9 +57,11 @@ impl Admitted<'_> {
     pub fn screen(&self, name: &str, subjects: &[Subject]) -> Vec<Ruling> {
         let launches = self.waiting.member.collected.subjects.iter().filter(|it| it.kind == SubjectKind::Launch);
         let collected = Collected { subjects: launches.chain(subjects).cloned().collect(), ..self.named(name) };
-        let Assessed { mut targets, mask, is_sound } = self.pending.rules.assess(vec![(collected, &self.waiting.standing)]);
+        let Assessed { mut targets, mask, is_sound } =
+            self.pending.rules.assess(vec![(collected, &self.waiting.standing)]);
         let Some(target) = targets.pop() else { return Vec::new() };
-        let pins = self.pending.rules.plan.pins.as_ref().filter(|_| subjects.iter().any(|it| it.kind != SubjectKind::Server));
+        let pins =
+            self.pending.rules.plan.pins.as_ref().filter(|_| subjects.iter().any(|it| it.kind != SubjectKind::Server));
         let mut errors = if is_sound { Vec::new() } else { target.errors.clone() };
         errors.extend(pins.and_then(|pins| pins.lack_of(&target)));
 

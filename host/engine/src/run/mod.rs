@@ -14,8 +14,8 @@ use crate::secrets::Secrets;
 use crate::{Detection, Input, Mask, Outcome, PackFailure, resolve};
 use lane::{Answers, Lane, Share};
 
-pub use stream::{REDACT_TAG, Stream};
 pub(crate) use scene::{FieldText, Scene, Seen};
+pub use stream::{REDACT_TAG, Stream};
 
 /// Up to this many subjects, more instances of a pack would cost more than they save.
 const SMALL_TARGET: usize = 256;

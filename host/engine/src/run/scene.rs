@@ -106,7 +106,8 @@ impl Scene {
             let matcher = self.matcher(batch);
             let serves = |pack: usize| self.rules.receives(pack, batch.kind) && self.overruns[pack].get().is_none();
             let budget = matcher.budget(self.rules.engine.limits(), batch.bytes, serves);
-            let (tables, failures) = prepare(self.subjects_of(batch), self.first_id + batch.ids.start as u32, matcher, budget);
+            let (tables, failures) =
+                prepare(self.subjects_of(batch), self.first_id + batch.ids.start as u32, matcher, budget);
             failures.into_iter().for_each(|(pack, failure)| drop(self.overruns[pack].set(failure)));
             tables
         })

@@ -42,8 +42,13 @@ impl Stream {
             let is_stateless = share == Share::Stateless;
             let own = rules.packs[pack].active_rules().map(|(_, rule)| rule).filter(|it| it.stateless == is_stateless);
             let only_masks = !kinds_of(own).contains(&SubjectKind::Exchange);
-            (!only_masks || is_stateless && rules.masks(pack))
-                .then_some(Seat { pack, share, only_masks, instance: None, failure: None })
+            (!only_masks || is_stateless && rules.masks(pack)).then_some(Seat {
+                pack,
+                share,
+                only_masks,
+                instance: None,
+                failure: None,
+            })
         });
         Self { seats: seats.collect(), rules, server, secrets, next_id: 0 }
     }
@@ -89,10 +94,14 @@ impl Stream {
     fn mask_redacted(&self, answers: &mut [Answers]) {
         let manifests = || self.rules.packs.iter().map(|active| active.pack.manifest());
         for (manifest, answers) in manifests().zip(answers).take(leading(manifests())) {
-            let redacts = |rule: u32| manifest.rules.get(rule as usize).is_some_and(|it| it.tags.iter().any(|tag| tag == REDACT_TAG));
+            let redacts = |rule: u32| {
+                manifest.rules.get(rule as usize).is_some_and(|it| it.tags.iter().any(|tag| tag == REDACT_TAG))
+            };
             for wit::Outcome { findings, secrets } in outcomes(answers) {
                 secrets.extend(findings.iter().filter_map(|finding| match finding.place {
-                    wit::Place::Text(excerpt) if redacts(finding.rule) => Some(wit::Secret { subject: finding.subject, excerpt }),
+                    wit::Place::Text(excerpt) if redacts(finding.rule) => {
+                        Some(wit::Secret { subject: finding.subject, excerpt })
+                    }
                     _ => None,
                 }));
             }

@@ -220,7 +220,8 @@ impl Pins {
 
     /// The error, if the user named this file and it has nothing on a target that has been judged.
     pub(crate) fn lack_of(&self, target: &Target) -> Option<String> {
-        let is_pinned = |it: &Reading| it.record.is_some() && (&it.shown.0, &it.shown.1) == (&target.origin, &target.name);
+        let is_pinned =
+            |it: &Reading| it.record.is_some() && (&it.shown.0, &it.shown.1) == (&target.origin, &target.name);
         (self.purpose == Purpose::Named && !self.seen().targets.values().any(is_pinned))
             .then(|| format!("the server has no pins in {}; run `mcp-assay pin` on it first", self.path.display()))
     }

@@ -1,0 +1,22 @@
+//! A gateway between an MCP client and a server, which shows every message to the rule packs.
+//!
+//! - A [`Frame`] is a message as it was written. What is checked is what is forwarded.
+//! - A [`Guard`] holds what all sessions share: the packs, the cache of verdicts, rate limits and panic stops.
+//! - A [`Watch`] judges one session. It does no I/O, and tells each [`Sink`] what it did.
+//!
+//! This crate never prints, and knows no rule.
+
+mod clients;
+mod event;
+mod frame;
+mod guard;
+mod rates;
+mod reason;
+mod watch;
+
+pub use clients::{ClientState, Standing};
+pub use event::{Action, Event, Flag, Sender, Sink};
+pub use frame::{Frame, Id, Unreadable};
+pub use guard::{Guard, GuardError, Options};
+pub use rates::RateLimit;
+pub use watch::{Out, Watch};
