@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use assay_engine::{Detection, Mask, Outcome, PackFailure};
 use assay_model::{
-    CheckStatus, Collected, Confidence, Excerpt, Finding, Kind, Location, Step, Subject, SubjectKind, SubjectName, Target,
-    TargetKind, Verdict, fill_message,
+    CheckStatus, Collected, Confidence, Excerpt, Finding, Kind, Location, Step, Subject, SubjectKind, SubjectName,
+    Target, TargetKind, Verdict, fill_message,
 };
 use foldhash::HashMap;
 use rayon::prelude::*;

@@ -20,9 +20,9 @@ pub static PACKS: &[&[u8]] = &[
 /// The key that signed the packs, as SPKI PEM. It vouches for nothing else.
 pub const PUBLIC_KEY: &str = "\
 -----BEGIN PUBLIC KEY-----
-MCowBQYDK2VwAyEAyHEuXpWnazkgoamkDCpdW+E8LmmmV/tJ9BfkVALMzw0=
+MCowBQYDK2VwAyEAmUurpCh1XbcBUNaeR5h+innAw1ac6f5WjhRXOof4oU8=
 -----END PUBLIC KEY-----
 ";
 
 /// The digest of the sources that the packs were built from.
-pub const SOURCE_DIGEST: &str = "sha256:777116429711d1119fe09df28f39a6f6c9b2912ea77f2ffd68b3edc4636ee282";
+pub const SOURCE_DIGEST: &str = "sha256:e6d360f24a531797dd8cdde980e78e6ec5592734fb31e0fd3e8ca7e2879ab8f8";
