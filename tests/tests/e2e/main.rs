@@ -15,6 +15,7 @@ mod fetch;
 #[cfg(unix)]
 mod fingerprints;
 mod fuzz;
+mod guard;
 mod http_servers;
 mod listings;
 #[cfg(unix)]
