@@ -12,6 +12,7 @@ mod console;
 mod credentials;
 mod gates;
 mod language;
+mod llm;
 mod outputs;
 mod progress;
 mod report_file;

@@ -126,7 +126,7 @@ impl Admitted<'_> {
         texts.iter().map(|text| mask.apply(text).into_owned()).collect()
     }
 
-    fn run(&self, subjects: Vec<Subject>, outgoing: &[&str]) -> Outcome {
+    pub(crate) fn run(&self, subjects: Vec<Subject>, outgoing: &[&str]) -> Outcome {
         let Collected { name, secrets, .. } = &self.waiting.member.collected;
         let servers = std::slice::from_ref(name);
         self.pending.rules.ruleset.run(Input { servers, subjects: &subjects.into(), secrets, outgoing })

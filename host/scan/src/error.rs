@@ -51,6 +51,8 @@ pub enum ScanError {
     #[error("the policy `{policy}` {cause}")]
     PolicyUnmet { policy: String, cause: String },
     #[error(transparent)]
+    Llm(#[from] crate::LlmError),
+    #[error(transparent)]
     Policy(#[from] assay_registry::PolicyError),
     #[error(transparent)]
     Library(#[from] LibraryError),

@@ -219,7 +219,7 @@ impl Installed {
 
     /// The rule with this id or alias, in any letter case.
     pub fn rule(&self, name: &str) -> Result<(&Manifest, &RuleSpec), ScanError> {
-        let manifests = [self.manifests(), vec![&*crate::pins::MANIFEST]].concat();
+        let manifests = [self.manifests(), vec![&*crate::pins::MANIFEST, &*crate::review::MANIFEST]].concat();
         let catalog = Catalog::new(&manifests, "en");
         // A selection is never empty.
         let rule = &catalog.rules[catalog.select(name, Scope::Rule)?.rules[0]];

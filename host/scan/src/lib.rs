@@ -18,6 +18,7 @@
 //! - `layers` lays the flags over the settings files, and `suppressions` marks the findings that those accept.
 //! - `judge` turns detections into a target's report, through `overlap`, `score`, `quality` and `gate`.
 //! - `pins` and `baseline` compare a scan with what is `stored` of an earlier one, under paths from `place`.
+//! - `review` asks a language model, if the user named one.
 //! - `policy` judges each target a second time, as the organisation demands.
 //!
 //! This crate never prints, and knows no rule: phrases and patterns live in the packs.
@@ -41,6 +42,7 @@ mod plan;
 mod policy;
 mod protocol;
 mod quality;
+mod review;
 mod scanner;
 mod score;
 mod self_test;
@@ -63,6 +65,7 @@ pub use error::ScanError;
 pub use installed::{AddedPacks, Installed};
 pub use pending::{Launch, Pending};
 pub use pins::{Pinned, Pins};
+pub use review::{Llm, LlmError};
 pub use scanner::{Progress, Scanner};
 pub use settings::{Profile, Settings};
 pub use settings_file::SettingsFile;

@@ -319,7 +319,7 @@ impl Pending<'_> {
     fn judge(&self, members: Vec<Waiting>) -> Vec<Target> {
         let (collected, standings): (Vec<_>, Vec<_>) =
             members.into_iter().map(|it| (it.member.collected, it.standing)).unzip();
-        self.rules.assess(collected.into_iter().zip(&standings).collect()).targets
+        self.rules.assess_with(collected.into_iter().zip(&standings).collect(), self.rules.reviewer.as_ref()).targets
     }
 
     fn waiting(&self) -> impl Iterator<Item = &Waiting> {

@@ -14,6 +14,7 @@ use crate::catalog::Catalog;
 use crate::judge::judge;
 use crate::plan::Plan;
 use crate::policy::{self, Standing};
+use crate::review::{self, Reviewer};
 use crate::{Installed, ScanError, Settings};
 
 /// What a scan is doing. It holds no text from a target, since that has not been masked yet.
@@ -37,6 +38,7 @@ pub struct Scanner {
 pub(crate) struct Rules {
     pub(crate) ruleset: Ruleset,
     pub(crate) plan: Plan,
+    pub(crate) reviewer: Option<Reviewer>,
     /// About the packs.
     pub(crate) warnings: Vec<String>,
 }
@@ -57,7 +59,8 @@ impl Scanner {
     pub fn manifests(&self) -> Vec<&Manifest> {
         let packs = self.rules.get().into_iter().flat_map(|rules| rules.ruleset.packs());
         let drift = self.settings.pins.as_ref().map(|_| &*crate::pins::MANIFEST);
-        packs.map(|active| active.pack.manifest()).chain(drift).collect()
+        let review = self.settings.llm.as_ref().map(|_| &*review::MANIFEST);
+        packs.map(|active| active.pack.manifest()).chain(drift).chain(review).collect()
     }
 
     /// Reports on each source, in order. No server is started or reached unless the settings are valid, and none that
@@ -95,7 +98,10 @@ pub(crate) fn planned(settings: &Settings) -> Result<(Installed, Plan), ScanErro
     if let Some(policy) = &settings.packs.policy {
         installed.warnings.extend(policy::packs::check(policy, &installed.packs)?);
     }
-    let mut plan = Plan::new(Catalog::new(&installed.manifests(), &settings.language), settings)?;
+    let mut manifests = installed.manifests();
+    // It comes last, so that the packs keep their numbers.
+    manifests.extend(settings.llm.as_ref().map(|_| &*review::MANIFEST));
+    let mut plan = Plan::new(Catalog::new(&manifests, &settings.language), settings)?;
     let without_found = plan.without_found.iter_mut().flat_map(|plan| &mut plan.policy);
     plan.policy.iter_mut().chain(without_found).for_each(|policy| policy.own_packs.clone_from(&installed.policy_only));
     Ok((installed, plan))
@@ -118,6 +124,7 @@ impl Rules {
         });
         Ok(Self {
             ruleset: Ruleset::new(&engine, active.collect::<Result<_, ScanError>>()?),
+            reviewer: settings.llm.as_ref().map(|llm| Reviewer::new(llm, &plan)).transpose()?,
             plan,
             warnings: installed.warnings,
         })
@@ -134,7 +141,11 @@ impl Rules {
 
     /// Shows the packs these targets together, and judges each on its own. Their documents are dropped on return, so
     /// that memory does not grow with the number of targets.
-    pub(crate) fn assess(&self, mut group: Vec<(Collected, &Standing)>) -> Assessed {
+    pub(crate) fn assess(&self, group: Vec<(Collected, &Standing)>) -> Assessed {
+        self.assess_with(group, None)
+    }
+
+    pub(crate) fn assess_with(&self, mut group: Vec<(Collected, &Standing)>, reviewer: Option<&Reviewer>) -> Assessed {
         let (mut subjects, mut ends) = (Vec::new(), Vec::new());
         for (server, (collected, _)) in (0..).zip(&mut group) {
             subjects.extend(std::mem::take(&mut collected.subjects).into_iter().map(|it| Subject { server, ..it }));
@@ -156,7 +167,10 @@ impl Rules {
             let detections = own.map(|it| Detection { subject: it.subject - start, ..it }).collect();
             let outcome = Outcome { detections, failures: failures.clone(), mask: mask.clone() };
             let plan = self.plan.without_found.as_deref().filter(|_| standing.disregards_found).unwrap_or(&self.plan);
-            judge(collected, &subjects[start..end], outcome, plan, standing)
+            match reviewer {
+                Some(reviewer) => reviewer.judge(collected, &subjects[start..end], outcome, plan, standing),
+                None => judge(collected, &subjects[start..end], outcome, plan, standing),
+            }
         });
         Assessed { targets: targets.collect(), is_sound: failures.is_empty(), mask }
     }

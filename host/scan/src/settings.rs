@@ -6,7 +6,7 @@ use std::sync::Arc;
 use assay_engine::Limits;
 use assay_model::FailOn;
 
-use crate::{AddedPacks, Baseline, CollectOptions, Pins, state};
+use crate::{AddedPacks, Baseline, CollectOptions, Llm, Pins, state};
 
 /// The gates and rules chosen here win over those of the settings files in `packs`.
 pub struct Settings {
@@ -32,6 +32,8 @@ pub struct Settings {
     pub packs: AddedPacks,
     pub pins: Option<Arc<Pins>>,
     pub baseline: Option<Baseline>,
+    /// The model that also reviews the text. With none, no text leaves the machine for one.
+    pub llm: Option<Llm>,
     pub collect: CollectOptions,
     pub limits: Limits,
     /// Where compiled packs are kept. With none, they are compiled anew for each scanner.
@@ -53,6 +55,7 @@ impl Default for Settings {
             packs: AddedPacks::default(),
             pins: None,
             baseline: None,
+            llm: None,
             collect: CollectOptions { logins: state::logins().ok(), ..CollectOptions::default() },
             limits: Limits::default(),
             cache_folder: state::cache_folder(),

@@ -79,7 +79,7 @@ impl Admitted<'_> {
         rulings.collect()
     }
 
-    fn named(&self, name: &str) -> Collected {
+    pub(crate) fn named(&self, name: &str) -> Collected {
         let Collected { origin, secrets, .. } = &self.waiting.member.collected;
         Collected { name: name.to_owned(), origin: origin.clone(), secrets: secrets.clone(), ..Collected::default() }
     }

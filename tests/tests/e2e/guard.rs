@@ -1,5 +1,7 @@
 //! The proxy's decisions, frame by frame, with the real packs and no transport.
 
+mod review;
+
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;

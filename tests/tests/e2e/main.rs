@@ -18,6 +18,7 @@ mod fuzz;
 mod guard;
 mod http_servers;
 mod listings;
+mod llm;
 #[cfg(unix)]
 mod login;
 #[cfg(target_os = "linux")]

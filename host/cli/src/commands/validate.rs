@@ -6,6 +6,7 @@ use super::Exit;
 use super::scan::history::HistoryOptions;
 use crate::added_packs::PackOptions;
 use crate::gates::GateOptions;
+use crate::llm::LlmOptions;
 use crate::outputs::OutputOptions;
 use crate::server::{SERVERS, ServerOptions};
 use crate::{console, progress, signals};
@@ -34,6 +35,8 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     history: HistoryOptions,
     #[command(flatten)]
+    llm: LlmOptions,
+    #[command(flatten)]
     output: OutputOptions,
     #[command(flatten)]
     packs: PackOptions,
@@ -41,6 +44,7 @@ pub(crate) struct Arguments {
 
 pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
     let mut settings = Settings { packs: arguments.packs.validate()?, ..arguments.gates.settings() };
+    settings.llm = arguments.llm.validate()?;
     let server = arguments.server.validate(&mut settings)?;
     settings.collect.bind_address = arguments.bind;
     let outputs = arguments.output.validate(std::slice::from_ref(&server.source), &mut settings)?;

@@ -80,15 +80,7 @@ impl Watch {
         };
         let cached = self.guard.cached(&key);
 
-        let document = Document::parse([opening(sender), frame.text(), "}"].concat(), Syntax::Strict);
-        let document = Arc::new(document.map_err(|_| "the message is nested too deeply")?);
-        let mut excluded = Vec::new();
-        find_media(document.root(), &mut excluded);
-        let subject = Subject {
-            facts: Some(Arc::clone(if sender == Sender::Client { &facts.client } else { &facts.server })),
-            excluded,
-            ..Subject::new(SubjectKind::Exchange, name.to_owned(), Arc::clone(&document), document.root().id())
-        };
+        let subject = exchange(frame, sender, facts, name)?;
         let ruling =
             self.guard.admitted.rule_on(&mut self.stream, &self.server, subject, cached.is_none()).map(Arc::new);
         if cached.is_none() && ruling.as_deref().is_none_or(is_lasting) {
@@ -133,7 +125,19 @@ pub(super) fn replaced(text: &str, mut spans: Vec<(Range<usize>, &str)>) -> Stri
     changed + text.get(end..).unwrap_or_default()
 }
 
-fn key(frame: &Frame, sender: Sender, facts: &Facts, names: [&str; 2]) -> Key {
+pub(super) fn exchange(frame: &Frame, sender: Sender, facts: &Facts, name: &str) -> Result<Subject, String> {
+    let document = Document::parse([opening(sender), frame.text(), "}"].concat(), Syntax::Strict);
+    let document = Arc::new(document.map_err(|_| "the message is nested too deeply")?);
+    let mut excluded = Vec::new();
+    find_media(document.root(), &mut excluded);
+    Ok(Subject {
+        facts: Some(Arc::clone(if sender == Sender::Client { &facts.client } else { &facts.server })),
+        excluded,
+        ..Subject::new(SubjectKind::Exchange, name.to_owned(), Arc::clone(&document), document.root().id())
+    })
+}
+
+pub(super) fn key(frame: &Frame, sender: Sender, facts: &Facts, names: [&str; 2]) -> Key {
     let id = frame.root().get("id").filter(|id| id.kind() == Type::Number).map_or(0..0, Value::range);
     let mut hasher = Sha256::new_with_prefix(facts.digest);
     for part in [opening(sender), names[0], names[1], &frame.text()[..id.start], &frame.text()[id.end..]] {

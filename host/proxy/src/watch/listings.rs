@@ -55,10 +55,10 @@ impl Catalog {
 
 impl Watch {
     /// The result of `initialize` or `server/discover`.
-    pub(super) fn greeting(&mut self, frame: Frame, result: Value<'_>) -> Verdict {
+    pub(super) async fn greeting(&mut self, frame: Frame, result: Value<'_>) -> Verdict {
         self.server = assay_collect::server_name(result).unwrap_or_else(|| self.server.clone());
         let subject = Subject::new(SubjectKind::Server, self.server.clone(), Arc::clone(frame.document()), result.id());
-        let ruling = self.guard.admitted.screen(&self.server, &[subject]).pop().unwrap_or_default();
+        let ruling = self.screen(&[subject]).await.pop().unwrap_or_default();
         let mut flags = self.guard.flags(&ruling);
         let is_instruction = |flag: &Flag| flag.pointer.starts_with("/instructions");
         // A new version or capability tells the model nothing, and each tool is compared with its own pin.
@@ -80,7 +80,7 @@ impl Watch {
     }
 
     /// One page of a list. Each definition that is withheld or has findings gets an event of its own.
-    pub(super) fn page(&mut self, frame: Frame, result: Value<'_>, list: List, request: &Request) -> Verdict {
+    pub(super) async fn page(&mut self, frame: Frame, result: Value<'_>, list: List, request: &Request) -> Verdict {
         let array = result.get(list.key()).filter(|array| array.kind() == Type::Array);
         let items: Vec<Value<'_>> = array.into_iter().flat_map(Value::items).collect();
         if self.catalog.entries.len() + items.len() > 2 * limits::SUBJECTS {
@@ -93,7 +93,7 @@ impl Watch {
         let definitions =
             items.iter().enumerate().map(|(index, item)| subject(list.kind(), list.name_of(*item, index), *item));
         let subjects: Vec<Subject> = [rest].into_iter().chain(definitions).collect();
-        let mut rulings = self.guard.admitted.screen(&self.server, &subjects).into_iter();
+        let mut rulings = self.screen(&subjects).await.into_iter();
 
         // The rest of a page is not what was pinned of the server.
         let mut of_rest = rulings.next().unwrap_or_default();

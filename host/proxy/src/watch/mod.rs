@@ -4,6 +4,7 @@ mod inspect;
 mod listings;
 mod refusal;
 mod requests;
+mod review;
 
 use std::sync::Arc;
 
@@ -97,8 +98,8 @@ impl Watch {
     pub async fn handle(&mut self, sender: Sender, frame: Result<Frame, Unreadable>) -> Vec<Out> {
         let mut out = Vec::with_capacity(1);
         match frame {
-            Ok(frame) if frame.is_batch() => self.batch(sender, frame, &mut out),
-            Ok(frame) => self.message(sender, frame, &mut out),
+            Ok(frame) if frame.is_batch() => self.batch(sender, frame, &mut out).await,
+            Ok(frame) => self.message(sender, frame, &mut out).await,
             Err(unreadable) => self.unreadable(sender, unreadable, &mut out),
         }
         out
@@ -136,9 +137,11 @@ impl Watch {
     }
 
     /// It stays whole if every message in it passes unchanged.
-    fn batch(&mut self, sender: Sender, batch: Frame, out: &mut Vec<Out>) {
+    async fn batch(&mut self, sender: Sender, batch: Frame, out: &mut Vec<Out>) {
         let parts: Vec<Frame> = batch.messages().filter_map(|it| Frame::parse(it.source().to_owned()).ok()).collect();
-        parts.iter().for_each(|part| self.message(sender, part.clone(), out));
+        for part in &parts {
+            self.message(sender, part.clone(), out).await;
+        }
         let is_forwarded = |(sent, part): (&Out, &Frame)| match (sent, sender) {
             (Out::ToServer(frame), Sender::Client) | (Out::ToClient(frame), Sender::Server) => {
                 frame.text() == part.text()
@@ -150,10 +153,10 @@ impl Watch {
         }
     }
 
-    fn message(&mut self, sender: Sender, frame: Frame, out: &mut Vec<Out>) {
+    async fn message(&mut self, sender: Sender, frame: Frame, out: &mut Vec<Out>) {
         match (sender, frame.method().as_deref()) {
-            (Sender::Client, Some(_)) => return self.request(frame.clone(), out),
-            (Sender::Server, None) if frame.id().is_some() => return self.reply(frame.clone(), out),
+            (Sender::Client, Some(_)) => return self.request(frame.clone(), out).await,
+            (Sender::Server, None) if frame.id().is_some() => return self.reply(frame.clone(), out).await,
             (Sender::Server, Some("notifications/tools/list_changed")) => {
                 self.catalog.note_change();
             }
@@ -163,6 +166,7 @@ impl Watch {
         let request = self.describe(&frame);
         let (asks, answers) = (frame.asks().count() > 0, frame.answers().count() > 0);
         let verdict = self.inspect(frame, sender, &request);
+        let verdict = self.review(verdict, sender, &request).await;
         match self.enforce(verdict, sender, &request) {
             Ok(frame) => out.push(Out::from(sender, frame)),
             Err(flags) if asks => {
@@ -175,7 +179,7 @@ impl Watch {
         }
     }
 
-    fn reply(&mut self, frame: Frame, out: &mut Vec<Out>) {
+    async fn reply(&mut self, frame: Frame, out: &mut Vec<Out>) {
         // It is late for a request that was cancelled, or it has an id that only the client would take for its own.
         let Some(request) = frame.id().and_then(|id| self.pending.remove(&id)) else { return };
         if frame.root().lookup("/error/code").is_some_and(|code| code.source() == "429") {
@@ -183,14 +187,15 @@ impl Watch {
         }
         let list = List::ALL.into_iter().find(|list| list.method() == &*request.method);
         let verdict = match (frame.root().get("result").filter(|result| result.kind() == Type::Object), list) {
-            (Some(result), Some(list)) => self.page(frame.clone(), result, list, &request),
+            (Some(result), Some(list)) => self.page(frame.clone(), result, list, &request).await,
             (Some(result), _) if matches!(&*request.method, "initialize" | "server/discover") => {
-                self.greeting(frame.clone(), result)
+                self.greeting(frame.clone(), result).await
             }
             _ => self.inspect(frame.clone(), Sender::Server, &request),
         };
+        let verdict = self.review(verdict, Sender::Server, &request).await;
         match self.enforce(verdict, Sender::Server, &request) {
-            outcome if request.is_own => self.listed(outcome, out),
+            outcome if request.is_own => self.listed(outcome, out).await,
             Ok(frame) => out.push(Out::ToClient(frame)),
             Err(flags) => out.extend(refusal::of(&request, "the server's reply", &flags).map(Out::ToClient)),
         }

@@ -21,7 +21,7 @@ pub(super) struct Waiting {
 }
 
 impl Watch {
-    pub(super) fn request(&mut self, frame: Frame, out: &mut Vec<Out>) {
+    pub(super) async fn request(&mut self, frame: Frame, out: &mut Vec<Out>) {
         let request = self.describe(&frame);
         let id = frame.id();
         match &*request.method {
@@ -35,16 +35,23 @@ impl Watch {
                 self.waiting.calls.push((frame, request));
                 if self.waiting.calls.len() == 1 && !self.pending.values().any(|request| request.is_own) {
                     self.waiting.pages = 0;
-                    self.ask_for_tools(None, out);
+                    self.ask_for_tools(None, out).await;
                 }
                 return;
             }
             _ => {}
         }
-        self.admit(frame, id, request, None, out);
+        self.admit(frame, id, request, None, out).await;
     }
 
-    fn admit(&mut self, frame: Frame, id: Option<Id>, request: Request, failure: Option<&Flag>, out: &mut Vec<Out>) {
+    async fn admit(
+        &mut self,
+        frame: Frame,
+        id: Option<Id>,
+        request: Request,
+        failure: Option<&Flag>,
+        out: &mut Vec<Out>,
+    ) {
         let is_taken = id.as_ref().is_some_and(|id| self.pending.contains_key(id));
         let objections = match () {
             _ if is_taken => vec![Reason::Unreadable.flag("its id is that of a request which is still unanswered")],
@@ -64,6 +71,7 @@ impl Watch {
             }
             _ => verdict,
         };
+        let verdict = self.review(verdict, Sender::Client, &request).await;
         match self.enforce(verdict, Sender::Client, &request) {
             Ok(frame) => {
                 self.pending.extend(id.map(|id| (id, request)));
@@ -96,7 +104,7 @@ impl Watch {
         }
     }
 
-    fn ask_for_tools(&mut self, cursor: Option<Value<'_>>, out: &mut Vec<Out>) {
+    async fn ask_for_tools(&mut self, cursor: Option<Value<'_>>, out: &mut Vec<Out>) {
         let mut params = json!({});
         cursor.into_iter().for_each(|cursor| params["cursor"] = cursor.to_serde());
         // The modern revision names the client in every request.
@@ -117,12 +125,12 @@ impl Watch {
                 self.pending.extend(frame.id().map(|id| (id, request)));
                 out.push(Out::ToServer(frame));
             }
-            Err(cause) => self.release(Some(Reason::Unchecked.flag(cause.to_string())), out),
+            Err(cause) => self.release(Some(Reason::Unchecked.flag(cause.to_string())), out).await,
         }
     }
 
     /// After a reply to the proxy's own `tools/list`.
-    pub(super) fn listed(&mut self, outcome: Result<Frame, Vec<Flag>>, out: &mut Vec<Out>) {
+    pub(super) async fn listed(&mut self, outcome: Result<Frame, Vec<Flag>>, out: &mut Vec<Out>) {
         self.waiting.pages += 1;
         let unchecked =
             |cause: &str| Some(Reason::Unchecked.flag(format!("the server's tools could not be listed: {cause}")));
@@ -132,7 +140,7 @@ impl Watch {
                 Ok((Some(result), _)) => {
                     match next_cursor(result).filter(|cursor| !cursor.is("") || self.waiting.pages == 1) {
                         Some(_) if self.waiting.pages >= limits::PAGES => unchecked("there are too many pages"),
-                        Some(cursor) => return self.ask_for_tools(Some(cursor), out),
+                        Some(cursor) => return self.ask_for_tools(Some(cursor), out).await,
                         None => None,
                     }
                 }
@@ -142,13 +150,13 @@ impl Watch {
                 Err(flags) => flags.iter().find(|flag| flag.blocks).cloned(),
             };
         self.catalog.has_all_tools = failure.is_none();
-        self.release(failure, out);
+        self.release(failure, out).await;
     }
 
-    fn release(&mut self, failure: Option<Flag>, out: &mut Vec<Out>) {
+    async fn release(&mut self, failure: Option<Flag>, out: &mut Vec<Out>) {
         for (frame, _) in std::mem::take(&mut self.waiting.calls) {
             let (id, request) = (frame.id(), self.describe(&frame));
-            self.admit(frame, id, request, failure.as_ref(), out);
+            self.admit(frame, id, request, failure.as_ref(), out).await;
         }
     }
 

@@ -86,7 +86,9 @@ impl Layers<'_> {
         };
         let all = |words: &[Word], scope| -> Result<Vec<_>, ScanError> {
             let select = |it: &Word| self.catalog.select(&it.text, scope).map_err(|error| file.error(it.offset, error));
-            words.iter().map(select).collect()
+            // A file serves the runs without a model too.
+            let applies = |it: &&Word| self.settings.llm.is_some() || !crate::review::is_named(&it.text);
+            words.iter().filter(applies).map(select).collect()
         };
         let written = &file.options;
         let (select, ignore) = (all(&written.select, Scope::Pack)?, all(&written.ignore, Scope::Pack)?);

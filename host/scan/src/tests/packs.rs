@@ -28,7 +28,12 @@ fn a_pack_that_fails_is_named_and_leaves_the_target_incomplete() {
         });
         let settings = Settings::default();
         let plan = Plan::new(Catalog::new(&packs.each_ref().map(|active| active.pack.manifest()), "en"), &settings);
-        let rules = Rules { plan: plan.unwrap(), ruleset: Ruleset::new(&engine, packs.into()), warnings: Vec::new() };
+        let rules = Rules {
+            plan: plan.unwrap(),
+            ruleset: Ruleset::new(&engine, packs.into()),
+            reviewer: None,
+            warnings: Vec::new(),
+        };
         let collected = collect(&Source::File(file.clone()), &settings.collect);
         rules.assess(vec![(collected, &Default::default())]).targets.remove(0)
     };

@@ -5,6 +5,7 @@ use assay_scan::{CollectOptions, Settings, Source};
 
 use crate::added_packs::PackOptions;
 use crate::gates::GateOptions;
+use crate::llm::LlmOptions;
 use crate::outputs::{OutputOptions, Outputs};
 use crate::server::{ReachOptions, SERVERS};
 
@@ -63,6 +64,8 @@ pub(crate) struct Arguments {
     bind: Option<String>,
 
     #[command(flatten)]
+    llm: LlmOptions,
+    #[command(flatten)]
     output: OutputOptions,
     #[command(flatten)]
     packs: PackOptions,
@@ -96,7 +99,8 @@ impl Arguments {
             repeat: self.repeat.unwrap_or(packs.repeat()),
             ..reach.with_defaults_of(&packs)
         };
-        let mut settings = Settings { live: self.live, packs, collect, ..self.gates.settings() };
+        let mut settings =
+            Settings { live: self.live, llm: self.llm.validate()?, packs, collect, ..self.gates.settings() };
         let outputs = self.output.validate(&sources, &mut settings)?;
         Ok(Request { sources, settings, outputs, has_consent: self.yes })
     }
