@@ -27,6 +27,11 @@ pub(crate) struct SandboxOptions {
 }
 
 impl SandboxOptions {
+    /// For a command that sandboxes only on request.
+    pub(crate) fn off_by_default(&mut self) {
+        self.no_sandbox |= self.sandbox.is_none() && self.allow_path.is_empty();
+    }
+
     pub(crate) fn validate(self) -> anyhow::Result<Sandbox> {
         let mode = match self.sandbox {
             _ if self.no_sandbox => SandboxMode::Off,

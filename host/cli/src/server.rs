@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, bail, ensure};
 use assay_model::Report;
 use assay_registry::net;
-use assay_scan::{AddedPacks, Admitted, CollectOptions, Scanner, Settings, Source};
+use assay_scan::{AddedPacks, Admitted, CollectOptions, Launch, Scanner, Settings, Source};
 
 use crate::sandbox::SandboxOptions;
 use crate::{consent, credentials, progress, signals};
@@ -78,6 +78,11 @@ impl ServerOptions {
         self.yes
     }
 
+    pub(crate) fn unconfined_by_default(mut self) -> Self {
+        self.reach.sandbox.off_by_default();
+        self
+    }
+
     /// None unless it was given.
     pub(crate) fn timeout(&self) -> Option<Duration> {
         self.reach.timeout
@@ -109,13 +114,22 @@ impl Server {
         scanner: &'a Scanner,
         is_quiet: bool,
     ) -> anyhow::Result<Result<Admitted<'a>, Box<Report>>> {
+        self.admit_by(scanner, is_quiet, |launches| consent::obtain(launches, self.has_consent, is_quiet))
+    }
+
+    fn admit_by<'a>(
+        &self,
+        scanner: &'a Scanner,
+        is_quiet: bool,
+        consents: impl FnOnce(&[&Launch]) -> bool,
+    ) -> anyhow::Result<Result<Admitted<'a>, Box<Report>>> {
         signals::stop_servers_on_signal()?;
         // A spinner would draw over the question.
         let prepared =
             progress::show(!is_quiet, |progress| scanner.prepare(std::slice::from_ref(&self.source), progress));
         Ok(match prepared {
             Ok(pending) => {
-                let has_consent = consent::obtain(&pending.launches(), self.has_consent, is_quiet);
+                let has_consent = consents(&pending.launches());
                 pending.admit(has_consent)
             }
             Err(error) => Err(Report::not_started(error.to_string()).into()),
@@ -128,6 +142,11 @@ impl Server {
             Ok(admitted) => Ok(admitted),
             Err(report) => bail!("{}", refusal(&report)),
         }
+    }
+
+    /// For a command whose stdin is not the user's.
+    pub(crate) fn require_unasked<'a>(&self, scanner: &'a Scanner) -> anyhow::Result<Admitted<'a>> {
+        self.admit_by(scanner, true, |_| self.has_consent)?.map_err(|report| anyhow::anyhow!("{}", refusal(&report)))
     }
 }
 

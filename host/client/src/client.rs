@@ -287,7 +287,7 @@ fn offers_modern(error: &Error) -> bool {
 }
 
 /// Whether a POST failed in a way that the URL of an event stream would explain.
-fn may_be_sse(error: &Error) -> bool {
+pub(crate) fn may_be_sse(error: &Error) -> bool {
     match error {
         Error::Status { status, .. } => matches!(status.as_u16(), 400 | 404 | 405 | 406 | 415 | 501),
         _ => matches!(error, Error::NotMcp(_)),

@@ -62,7 +62,8 @@ impl Link {
     fn new(endpoint: &Endpoint) -> Result<Self, Error> {
         Ok(match endpoint {
             Endpoint::Command { program, arguments, env, cwd, sandbox } => {
-                Self::Stdio(Box::new(Stdio::launch(&Launch { program, arguments, env, cwd: cwd.as_deref(), sandbox })?))
+                let launch = Launch { program, arguments, env, cwd: cwd.as_deref(), sandbox, is_relayed: false };
+                Self::Stdio(Box::new(Stdio::launch(&launch)?))
             }
             Endpoint::Url { url, headers } => Self::Http(Box::new(Http::new(url, headers)?)),
         })

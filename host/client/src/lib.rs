@@ -5,6 +5,7 @@
 //!
 //! - A [`Connection`] sends requests, matches their replies, and keeps what it [`Observed`] on the way.
 //! - A [`Client`] finds out which [`Era`] and transport a server speaks, and opens a [`Session`] in each era.
+//! - A [`RawLink`] carries another client's messages as they are, for a proxy.
 //! - `stdio` launches a server and makes sure that none of its processes is left. `http` holds both HTTP transports.
 //! - [`oauth`] logs in to a server, and keeps its tokens.
 //! - A [`Sandbox`] keeps a launched server from the user's files and processes.
@@ -19,6 +20,7 @@ mod http;
 mod message;
 pub mod oauth;
 mod observed;
+mod raw;
 mod sandbox;
 mod stdio;
 
@@ -26,7 +28,9 @@ pub use client::{Client, Session};
 pub use connection::{Connection, Endpoint, Template, Transport};
 pub use deadline::Deadline;
 pub use error::{Denial, Error, Refusal};
-pub use message::{Era, Reply, RequestId, request_message};
+pub use http::{header_text, param_headers, routing_of};
+pub use message::{Era, Reply, RequestId, is_legacy_revision, is_modern_revision, request_message};
 pub use observed::{Cors, Observed};
+pub use raw::{Arrival, Failure, RawLink, Ticket};
 pub use sandbox::{Sandbox, SandboxMode};
-pub use stdio::stop_all_servers;
+pub use stdio::{Line, Lines, stop_all_servers};

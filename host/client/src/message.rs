@@ -19,6 +19,15 @@ pub enum Era {
     Legacy,
 }
 
+/// Revisions are dates, so a later one than this program knows counts too.
+pub fn is_modern_revision(revision: &str) -> bool {
+    revision >= MODERN.as_str()
+}
+
+pub fn is_legacy_revision(revision: &str) -> bool {
+    ProtocolVersion::KNOWN_VERSIONS.iter().any(|known| known.has_initialize() && known.as_str() == revision)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RequestId(pub u64);
 
@@ -105,12 +114,18 @@ pub(crate) struct Routing {
 impl Routing {
     pub(crate) fn of(message: &serde_json::Value) -> Self {
         let method = message["method"].as_str();
-        let name = match method {
-            Some("tools/call" | "prompts/get") => message["params"]["name"].as_str(),
-            Some("resources/read") => message["params"]["uri"].as_str(),
-            _ => None,
-        };
+        let name = method.and_then(name_key).and_then(|key| message["params"][key].as_str());
         Self { method: method.map(str::to_owned), name: name.map(str::to_owned) }
+    }
+}
+
+/// The parameter that `Mcp-Name` repeats.
+pub(crate) fn name_key(method: &str) -> Option<&'static str> {
+    match method {
+        "tools/call" | "prompts/get" => Some("name"),
+        "resources/read" | "resources/subscribe" | "resources/unsubscribe" => Some("uri"),
+        "tasks/get" | "tasks/update" | "tasks/cancel" => Some("taskId"),
+        _ => None,
     }
 }
 

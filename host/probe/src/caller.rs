@@ -61,7 +61,7 @@ impl Caller {
             // A server may take calls and yet refuse to list.
             let tools = self.tools().await.unwrap_or_default();
             if let Some(tool) = tools.iter().find(|known| known["name"] == tool) {
-                mirror(&tool["inputSchema"], arguments, &mut headers);
+                headers.extend(assay_client::param_headers(&tool["inputSchema"], arguments));
             }
         }
         headers
@@ -142,15 +142,4 @@ fn continuation(params: &Value, answer: &Answer) -> Option<Value> {
     }
     params.extend(result.get("requestState").map(|state| ("requestState".to_owned(), state.to_serde())));
     Some(params.into())
-}
-
-fn mirror(schema: &Value, arguments: &Value, headers: &mut Vec<(String, String)>) {
-    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-        match (property["x-mcp-header"].as_str(), &arguments[name]) {
-            (_, nested @ Value::Object(_)) => mirror(property, nested, headers),
-            (None, _) | (_, Value::Null | Value::Array(_)) => {}
-            (Some(header), Value::String(text)) => headers.push((format!("Mcp-Param-{header}"), text.clone())),
-            (Some(header), other) => headers.push((format!("Mcp-Param-{header}"), other.to_string())),
-        }
-    }
 }

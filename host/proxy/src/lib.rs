@@ -3,6 +3,7 @@
 //! - A [`Frame`] is a message as it was written. What is checked is what is forwarded.
 //! - A [`Guard`] holds what all sessions share: the packs, the cache of verdicts, rate limits and panic stops.
 //! - A [`Watch`] judges one session. It does no I/O, and tells each [`Sink`] what it did.
+//! - [`relay`] moves the frames between clients and the server, through a `Watch`.
 //!
 //! This crate never prints, and knows no rule.
 
@@ -12,6 +13,7 @@ mod frame;
 mod guard;
 mod rates;
 mod reason;
+pub mod relay;
 mod watch;
 
 pub use clients::{ClientState, Standing};

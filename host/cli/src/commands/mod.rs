@@ -10,6 +10,7 @@ mod mock;
 mod pack;
 mod pin;
 mod policy;
+mod proxy;
 mod registry;
 mod rules;
 pub(crate) mod scan;
@@ -30,6 +31,7 @@ pub(crate) enum Command {
     Fingerprint(Box<fingerprint::Arguments>),
     Fuzz(Box<fuzz::Arguments>),
     Validate(Box<validate::Arguments>),
+    Proxy(Box<proxy::Arguments>),
     #[command(subcommand)]
     Rules(rules::Command),
     #[command(subcommand)]
@@ -83,6 +85,7 @@ impl Command {
             Self::Fingerprint(arguments) => fingerprint::run(*arguments),
             Self::Fuzz(arguments) => fuzz::run(*arguments),
             Self::Validate(arguments) => validate::run(*arguments),
+            Self::Proxy(arguments) => proxy::run(*arguments),
             Self::Rules(command) => rules::run(command),
             Self::Pack(command) => pack::run(command),
             Self::Key(command) => key::run(command),

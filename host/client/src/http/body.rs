@@ -67,7 +67,11 @@ fn denial(response: &Response) -> Option<Denial> {
     Some(Denial::NeedsScopes(scopes.split_whitespace().map(str::to_owned).collect()))
 }
 
-pub(super) async fn read(mut response: Response) -> Result<String, Error> {
+pub(super) async fn read(response: Response) -> Result<String, Error> {
+    Ok(String::from_utf8_lossy(&read_bytes(response).await?).into_owned())
+}
+
+pub(super) async fn read_bytes(mut response: Response) -> Result<Vec<u8>, Error> {
     if response.content_length().is_some_and(|length| length > MESSAGE_BYTES as u64) {
         return Err(Error::TooLarge);
     }
@@ -78,7 +82,7 @@ pub(super) async fn read(mut response: Response) -> Result<String, Error> {
         }
         bytes.extend_from_slice(&chunk);
     }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(bytes)
 }
 
 /// Server-sent events, none of them past the size limit.

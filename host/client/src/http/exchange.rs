@@ -16,9 +16,9 @@ use crate::error::Refusal;
 use crate::{Error, RequestId, message};
 
 /// The pause before a stream is resumed, unless the server names its own.
-const RESUME_WAIT: Duration = Duration::from_millis(250);
+pub(super) const RESUME_WAIT: Duration = Duration::from_millis(250);
 /// How long a stream is read after its reply. Only one that was read to its end leaves a connection to use again.
-const DRAIN_WAIT: Duration = Duration::from_millis(100);
+pub(super) const DRAIN_WAIT: Duration = Duration::from_millis(100);
 
 /// Sending fails only when the connection is gone, and that ends this task too.
 async fn report(sender: &Sender<Event>, event: Event) {
@@ -104,13 +104,16 @@ async fn deliver(document: Arc<Document>, id: RequestId, sender: &Sender<Event>)
     Ok(answers)
 }
 
-/// Clients skip other kinds of event, and keep-alives that are not JSON.
 fn message_in(event: Sse) -> Result<Option<Arc<Document>>, Error> {
-    let is_message = matches!(event.event.as_deref(), None | Some("" | "message"));
-    let data = event.data.filter(|data| is_message && data.contains(['{', '[']));
-    data.map(message::parse).transpose()
+    text_in(event).map(message::parse).transpose()
 }
 
-fn stream_ended() -> Error {
+/// Clients skip other kinds of event, and keep-alives that are not JSON.
+pub(super) fn text_in(event: Sse) -> Option<String> {
+    let is_message = matches!(event.event.as_deref(), None | Some("" | "message"));
+    event.data.filter(|data| is_message && data.contains(['{', '[']))
+}
+
+pub(super) fn stream_ended() -> Error {
     Error::Ended { how: "closed its event stream".to_owned(), clues: String::new() }
 }

@@ -4,11 +4,12 @@
 mod agent;
 mod body;
 mod exchange;
+mod mirrors;
+mod raw;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, RequestBuilder};
 use rmcp::model::ProtocolVersion;
@@ -18,6 +19,9 @@ use url::Url;
 
 use self::agent::Agent;
 use self::body::{EVENT_STREAM, Events};
+use self::mirrors::header_value;
+pub use self::mirrors::{header_text, param_headers, routing_of};
+pub(crate) use self::raw::RawHttp;
 use crate::connection::Event;
 use crate::error::quotable;
 use crate::message::{MODERN, Outgoing, Routing};
@@ -68,14 +72,6 @@ fn text(value: &HeaderValue) -> String {
 fn routing_headers(Routing { method, name }: &Routing) -> HeaderMap {
     let values = [(PROTOCOL_VERSION, Some(MODERN.as_str())), (METHOD, method.as_deref()), (NAME, name.as_deref())];
     values.into_iter().filter_map(|(header, value)| Some((header, header_value(value?)?))).collect()
-}
-
-/// Text that HTTP would alter or refuse travels in the specification's base64 wrapper.
-fn header_value(text: &str) -> Option<HeaderValue> {
-    let is_plain = text.bytes().all(|byte| (b' '..=b'~').contains(&byte))
-        && text.trim() == text
-        && !(text.starts_with("=?base64?") && text.ends_with("?="));
-    if is_plain { text.parse().ok() } else { format!("=?base64?{}?=", BASE64_STANDARD.encode(text)).parse().ok() }
 }
 
 pub(crate) struct Http {
@@ -157,19 +153,7 @@ impl Http {
     pub(crate) async fn open_event_stream(&mut self, observed: &mut Observed) -> Result<(), Error> {
         let response = self.stream_request().send().await.map_err(|error| agent::network(&error.without_url()))?;
         Head::of(response.headers()).record(observed);
-        let response = body::accepted(response).await?;
-        let base = response.url().clone();
-        let mut events = Events::of(response)?;
-        let address = loop {
-            match events.next().await? {
-                Some(event) if event.event.as_deref() == Some("endpoint") => break event.data.unwrap_or_default(),
-                Some(_) => {}
-                None => return Err(Error::NotMcp("an event stream that names no endpoint".to_owned())),
-            }
-        };
-        let endpoint = base.join(address.trim()).ok().filter(|endpoint| endpoint.origin() == base.origin());
-        let endpoint = endpoint.ok_or_else(|| Error::ForeignEndpoint(quotable(&address).into_owned()))?;
-
+        let (endpoint, events) = legacy_stream(response).await?;
         for (_, id) in endpoint.query_pairs().filter(|(key, _)| key.to_ascii_lowercase().contains("session")) {
             note(&mut observed.session_ids, &id);
         }
@@ -190,4 +174,21 @@ impl Http {
             let _ = tokio::time::timeout(FAREWELL_WAIT, farewell).await;
         }
     }
+}
+
+/// Reads a legacy SSE stream until it says where messages go.
+async fn legacy_stream(response: reqwest::Response) -> Result<(Url, Events), Error> {
+    let response = body::accepted(response).await?;
+    let base = response.url().clone();
+    let mut events = Events::of(response)?;
+    let address = loop {
+        match events.next().await? {
+            Some(event) if event.event.as_deref() == Some("endpoint") => break event.data.unwrap_or_default(),
+            Some(_) => {}
+            None => return Err(Error::NotMcp("an event stream that names no endpoint".to_owned())),
+        }
+    };
+    let endpoint = base.join(address.trim()).ok().filter(|endpoint| endpoint.origin() == base.origin());
+    let endpoint = endpoint.ok_or_else(|| Error::ForeignEndpoint(quotable(&address).into_owned()))?;
+    Ok((endpoint, events))
 }

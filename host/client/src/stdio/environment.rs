@@ -25,11 +25,12 @@ const PROXIES: &[&str] = &["ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY"];
 
 pub(crate) type Environment = BTreeMap<OsString, OsString>;
 
-pub(super) fn for_server(given: &[(String, String)]) -> Environment {
+pub(super) fn for_server(given: &[(String, String)], inherits_all: bool) -> Environment {
     let inherited = std::env::vars_os().filter(|(name, value)| {
         let is_among = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known));
         let is_given = given.iter().any(|(given, _)| cfg!(windows) && name.eq_ignore_ascii_case(given));
-        !is_given && (is_among(INHERITED) || (is_among(PROXIES) && !value.as_encoded_bytes().contains(&b'@')))
+        !is_given
+            && (inherits_all || is_among(INHERITED) || (is_among(PROXIES) && !value.as_encoded_bytes().contains(&b'@')))
     });
     inherited.chain(given.iter().map(|(name, value)| (name.into(), value.into()))).collect()
 }

@@ -13,21 +13,21 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use assay_model::json::{ParseError, Problem};
-use futures_util::StreamExt;
+use futures_util::{FutureExt, StreamExt};
 use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdin, ChildStdout};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 use tokio_util::codec::FramedRead;
 
 pub(crate) use environment::Environment;
 pub use process::stop_all_servers;
 
-use self::lines::Lines;
+pub use self::lines::{Line, Lines};
 use self::process::Process;
 use self::tail::Tail;
 use crate::connection::Event;
 use crate::error::Labelled;
-use crate::{Error, Sandbox, message};
+use crate::{Arrival, Error, Sandbox, message};
 
 /// How long after a server's exit its last output may take to arrive, when its own children keep the pipes open.
 const LAST_WORDS: Duration = Duration::from_millis(200);
@@ -40,6 +40,8 @@ pub(crate) struct Launch<'a> {
     pub(crate) env: &'a [(String, String)],
     pub(crate) cwd: Option<&'a Path>,
     pub(crate) sandbox: &'a Sandbox,
+    /// For a user's real session: the server gets the whole environment and stderr, and may outlive a long line.
+    pub(crate) is_relayed: bool,
 }
 
 impl Launch<'_> {
@@ -59,14 +61,31 @@ pub(crate) struct Stdio {
     stderr: Tail,
     /// The last line that looked like a message but was not JSON. It may be the reply that never came.
     garbled: Option<ParseError>,
+    /// Whether stdin is to be closed once `outbox` is empty.
+    is_finishing: bool,
+    /// How long the next line of a server that has exited is waited for.
+    silent_until: Option<Instant>,
 }
 
 impl Stdio {
     pub(crate) fn launch(launch: &Launch<'_>) -> Result<Self, Error> {
-        let (process, stdin, stdout, stderr) = Process::launch(launch, &environment::for_server(launch.env))?;
-        let lines = FramedRead::with_capacity(stdout, Lines::default(), 64 << 10);
-        let (outbox, stderr) = (VecDeque::new(), Tail::follow(stderr));
-        Ok(Self { process, stdin: Some(stdin), outbox, lines, stderr, garbled: None })
+        let environment = environment::for_server(launch.env, launch.is_relayed);
+        let (process, stdin, stdout, stderr) = Process::launch(launch, &environment)?;
+        let (lines, stderr) = match stderr {
+            Some(stderr) if !launch.is_relayed => (Lines::default(), Tail::follow(stderr)),
+            stderr => (Lines::skipping_long_ones(), Tail::pass_on(stderr)),
+        };
+        let (outbox, lines) = (VecDeque::new(), FramedRead::with_capacity(stdout, lines, 64 << 10));
+        Ok(Self {
+            process,
+            stdin: Some(stdin),
+            outbox,
+            lines,
+            stderr,
+            garbled: None,
+            is_finishing: false,
+            silent_until: None,
+        })
     }
 
     pub(crate) async fn send(&mut self, line: String) {
@@ -87,22 +106,18 @@ impl Stdio {
         self.receive_until(std::future::pending()).await.unwrap_or(Event::Broken(Error::Interrupted))
     }
 
-    /// None if `wake` comes first. It does not cut short the wait for a dead server's last words.
+    /// None if `wake` comes first.
     pub(crate) async fn receive_until(&mut self, wake: impl Future<Output = ()>) -> Option<Event> {
         let mut wake = std::pin::pin!(wake);
         loop {
-            // Lines that are already buffered never yield, and a flood of them must not outlast a deadline.
-            tokio::task::coop::consume_budget().await;
             let line = tokio::select! {
                 biased;
                 () = &mut wake => return None,
-                line = self.lines.next() => line,
-                () = flush(&mut self.stdin, &mut self.outbox), if !self.outbox.is_empty() => continue,
-                _ = self.process.exit() => timeout(LAST_WORDS, self.lines.next()).await.ok().flatten(),
+                line = self.next_line(false) => line.flatten(),
             };
             match line {
                 // JavaScript clients replace malformed bytes and carry on, so such a line can reach a model.
-                Some(Ok(line)) => {
+                Some(Ok(Line::Whole(line))) => {
                     match str::from_utf8(&line).map_or_else(|_| String::from_utf8_lossy(&line), Into::into).trim() {
                         "" => {}
                         line => return Some(self.read(line)),
@@ -111,9 +126,48 @@ impl Stdio {
                 Some(Err(error)) if error.kind() == ErrorKind::FileTooLarge => {
                     return Some(Event::Broken(Error::TooLarge));
                 }
-                Some(Err(_)) | None => return Some(Event::Broken(self.ended().await)),
+                Some(_) | None => return Some(Event::Broken(self.ended().await)),
             }
         }
+    }
+
+    /// None when it is no longer congested. It can be cancelled without losing a line.
+    pub(crate) async fn receive_raw(&mut self) -> Option<Arrival> {
+        Some(match self.next_line(self.is_congested()).await? {
+            Some(Ok(line)) => Arrival::Message(line, None),
+            Some(Err(_)) | None => Arrival::Ended(match self.ended().await {
+                _ if self.process.exit().now_or_never().flatten().is_some_and(|status| status.success()) => None,
+                error => Some(error),
+            }),
+        })
+    }
+
+    pub(crate) fn finish(&mut self) {
+        self.is_finishing = true;
+    }
+
+    /// None if it `wakes_when_sent`, and all was sent first.
+    async fn next_line(&mut self, wakes_when_sent: bool) -> Option<Option<std::io::Result<Line>>> {
+        let line = loop {
+            // Lines that are already buffered never yield, and a flood of them must not outlast a deadline.
+            tokio::task::coop::consume_budget().await;
+            self.stdin.take_if(|_| self.is_finishing && self.outbox.is_empty());
+            tokio::select! {
+                biased;
+                // First, so that a server which never stops talking still hears a cancellation.
+                () = flush(&mut self.stdin, &mut self.outbox), if !self.outbox.is_empty() => if wakes_when_sent {
+                    return None;
+                },
+                line = self.lines.next() => break line,
+                _ = self.process.exit() => {
+                    // Being cancelled must not start the wait anew.
+                    let deadline = *self.silent_until.get_or_insert_with(|| Instant::now() + LAST_WORDS);
+                    break timeout_at(deadline, self.lines.next()).await.ok().flatten();
+                }
+            }
+        };
+        self.silent_until.take_if(|_| line.is_some());
+        Some(line)
     }
 
     fn read(&mut self, line: &str) -> Event {
@@ -150,6 +204,12 @@ impl Stdio {
     pub(crate) async fn close(&mut self) {
         self.stdin = None;
         self.process.stop().await;
+    }
+
+    pub(crate) async fn close_gently(&mut self) {
+        let _ = timeout(LAST_WORDS, flush(&mut self.stdin, &mut self.outbox)).await;
+        self.stdin = None;
+        self.process.stop_gently().await;
     }
 }
 

@@ -33,6 +33,12 @@ pub(super) fn kill_all() {
     }
 }
 
+/// Collects the dead of a killed group, which would pile up for as long as any other server runs.
+pub(super) fn reap(group: u32) {
+    let Some(group) = Pid::from_raw(group.cast_signed()) else { return };
+    while let Ok(Some(_)) = process::waitpgid(group, WaitOptions::NOHANG) {}
+}
+
 /// The group goes at once, so that a process cannot stay ahead by forking.
 fn kill(pid: Pid) -> bool {
     let _ = process::getpgid(Some(pid)).and_then(|group| process::kill_process_group(group, Signal::KILL));

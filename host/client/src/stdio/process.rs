@@ -13,12 +13,14 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::time::timeout;
 
 use super::{Environment, Launch};
-use crate::Error;
 use crate::error::Labelled;
 use crate::sandbox::Scratch;
+use crate::{Error, SandboxMode};
 
 /// From closing stdin to SIGTERM. Many servers keep a timer running and never notice the end of their input.
 const EXIT_WAIT: Duration = Duration::from_millis(100);
+/// With the next, it is less than the 2 s after which the official clients end a proxy.
+const GENTLE_EXIT_WAIT: Duration = Duration::from_secs(1);
 /// From SIGTERM to SIGKILL.
 const TERMINATE_WAIT: Duration = Duration::from_millis(500);
 
@@ -78,7 +80,7 @@ impl Process {
     pub(super) fn launch(
         launch: &Launch<'_>,
         environment: &Environment,
-    ) -> Result<(Self, ChildStdin, ChildStdout, ChildStderr), Error> {
+    ) -> Result<(Self, ChildStdin, ChildStdout, Option<ChildStderr>), Error> {
         let program = launch.program;
         let failure = |cause: String| Error::Launch { program: program.to_owned(), cause };
         if let Some(cwd) = launch.cwd.filter(|cwd| !cwd.is_dir()) {
@@ -92,7 +94,10 @@ impl Process {
             if let Some(cwd) = launch.cwd {
                 command.current_dir(cwd);
             }
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+            // Stderr may be the user's terminal, which a confined server must not be able to read.
+            let shares_stderr = launch.is_relayed && launch.sandbox.mode == SandboxMode::Off;
+            command.stdin(Stdio::piped()).stdout(Stdio::piped());
+            command.stderr(if shares_stderr { Stdio::inherit() } else { Stdio::piped() });
         });
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessSession);
@@ -119,7 +124,7 @@ impl Process {
 
         let mut process = Self { leader: child.id(), child, hint };
         match (process.child.stdin().take(), process.child.stdout().take(), process.child.stderr().take()) {
-            (Some(stdin), Some(stdout), Some(stderr)) => Ok((process, stdin, stdout, stderr)),
+            (Some(stdin), Some(stdout), stderr) => Ok((process, stdin, stdout, stderr)),
             _ => Err(failure("it has no pipes".to_owned())),
         }
     }
@@ -131,7 +136,23 @@ impl Process {
 
     /// Call it after closing stdin.
     pub(super) async fn stop(&mut self) {
-        if self.leader.is_some() && timeout(EXIT_WAIT, self.exit()).await.is_err() {
+        self.stop_after(EXIT_WAIT).await;
+    }
+
+    /// For a server that did real work, and may have some to save.
+    pub(super) async fn stop_gently(&mut self) {
+        #[cfg(target_os = "linux")]
+        let group = self.leader;
+        self.stop_after(GENTLE_EXIT_WAIT).await;
+        #[cfg(target_os = "linux")]
+        if let Some(group) = group.filter(|_| !running().leaders.is_empty()) {
+            tokio::time::sleep(EXIT_WAIT).await;
+            super::orphans::reap(group);
+        }
+    }
+
+    async fn stop_after(&mut self, patience: Duration) {
+        if self.leader.is_some() && timeout(patience, self.exit()).await.is_err() {
             #[cfg(unix)]
             self.leader.inspect(|leader| signal_group(*leader, rustix::process::Signal::TERM));
             let _ = timeout(TERMINATE_WAIT, self.exit()).await;

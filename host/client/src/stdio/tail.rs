@@ -45,6 +45,15 @@ impl Tail {
         tail
     }
 
+    /// Keeps nothing: it all goes to this program's stderr. None is a stream that goes there already.
+    pub(super) fn pass_on(stderr: Option<ChildStderr>) -> Self {
+        let mut reader = JoinSet::new();
+        if let Some(mut stderr) = stderr {
+            reader.spawn(async move { drop(tokio::io::copy(&mut stderr, &mut tokio::io::stderr()).await) });
+        }
+        Self { kept: Arc::default(), reader }
+    }
+
     pub(super) async fn end(&mut self) {
         self.reader.join_next().await;
     }
