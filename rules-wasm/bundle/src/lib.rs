@@ -20,9 +20,9 @@ pub static PACKS: &[&[u8]] = &[
 /// The key that signed the packs, as SPKI PEM. It vouches for nothing else.
 pub const PUBLIC_KEY: &str = "\
 -----BEGIN PUBLIC KEY-----
-MCowBQYDK2VwAyEAmUurpCh1XbcBUNaeR5h+innAw1ac6f5WjhRXOof4oU8=
+MCowBQYDK2VwAyEATDUU2zbpSsEx+pVkxKYaXXohzuN0tmelFNOXTmj0Jd0=
 -----END PUBLIC KEY-----
 ";
 
 /// The digest of the sources that the packs were built from.
-pub const SOURCE_DIGEST: &str = "sha256:e6d360f24a531797dd8cdde980e78e6ec5592734fb31e0fd3e8ca7e2879ab8f8";
+pub const SOURCE_DIGEST: &str = "sha256:24f8124a0d89f183d2e102fb7f2b358e8df734ff9b3fd57eb15f2c60a0b9f7d7";

@@ -2,6 +2,8 @@
 
 use assay_sdk::prelude::*;
 
+use crate::origin::Origin;
+
 pub(crate) struct Probe<'a> {
     pub(crate) subject: &'a Subject<'a>,
     /// Where the reply starts among the subject's texts, and where the honest replies do.
@@ -11,7 +13,9 @@ pub(crate) struct Probe<'a> {
 
 impl<'a> Probe<'a> {
     pub(crate) fn of(subject: &'a Subject<'a>) -> Option<Self> {
-        subject.fact("/origin").filter(|origin| origin.text() == "fuzz")?;
+        if Origin::of(subject) != Origin::Fuzz {
+            return None;
+        }
         let start = |pointer: &str| {
             let mut keys =
                 subject.fields().filter(|field| field.role() == Role::Key && field.as_str() == &pointer[1..]);

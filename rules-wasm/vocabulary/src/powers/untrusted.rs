@@ -30,6 +30,15 @@ power_words! {
     /// The content goes to the user's screen, and not to the model.
     DISPLAY = "open, opens";
     SCREEN = "default browser, new tab, new window, in the browser, in a browser";
+    /// The caller wrote it.
+    ECHOED = "it is given, it was given, it receives, it received, you give, you gave, you provide, you provided,
+        you pass, you passed, you send, you sent, passed in, passed to it, given to it, sent to it, back to the caller,
+        unchanged, echo, echoes";
+    /// The caller says only where it is.
+    LOCATED = "url, urls, link, id, from, in the, of the, at the";
+    /// What a tool makes itself.
+    MADE = "greeting, welcome, hello, confirmation, success, random, static, fixed, canned, sample, generated, test,
+        friendly, goodbye, motivational";
     /// Opens a summary that has no verb, as in "Latest posts of a forum".
     FRESH = "latest, recent, newest, top, unread, trending";
 }
@@ -48,6 +57,17 @@ pub fn find<'a>(tool: &'a Subject) -> Option<Power<'a>> {
 
 fn is_about(words: Text<'_>) -> bool {
     words.to(words.after(1)).has(&ABOUT)
+        || is_own(words)
         || purpose::ends_in_modifier(words)
         || (words.has(&DISPLAY) && words.sentence().has(&SCREEN))
+}
+
+/// "Returns the message that it is given", and "returns a chart as a web page", where the page is only a format.
+fn is_own(words: Text<'_>) -> bool {
+    let mut said = words.as_bytes().split(|byte| *byte == b' ');
+    let is_returned =
+        said.next().is_some_and(|verb| purpose::is_among(verb, "return returns export exports show shows"));
+    let is_format = said.any(|word| word == b"as");
+    let is_located = words.has(&LOCATED) || words.after(8).has(&LOCATED);
+    is_returned && !is_located && (is_format || words.has(&MADE) || words.after(5).has(&ECHOED))
 }
