@@ -37,6 +37,8 @@ mod processes;
 mod real_servers;
 #[cfg(unix)]
 mod registry;
+#[cfg(unix)]
+mod relay;
 #[cfg(target_os = "linux")]
 mod sandbox;
 #[cfg(unix)]

@@ -4,6 +4,7 @@
 
 mod desk;
 mod machine;
+mod proxy;
 mod registry;
 mod source;
 mod stress;
@@ -15,8 +16,13 @@ use crate::desk::Desk;
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 type Group = fn(&Desk) -> Outcome;
 
-const GROUPS: &[(&str, Group)] =
-    &[("machine", machine::run), ("registry", registry::run), ("source", source::run), ("stress", stress::run)];
+const GROUPS: &[(&str, Group)] = &[
+    ("machine", machine::run),
+    ("proxy", proxy::run),
+    ("registry", registry::run),
+    ("source", source::run),
+    ("stress", stress::run),
+];
 
 fn main() -> Outcome {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
