@@ -125,11 +125,16 @@ impl Reviewer {
         };
         let batches = self.batches(case, &passages);
         let (orders, schema) = (prompt::orders(&concerns, &case.plan.language), prompt::schema(&concerns));
-        let data: Vec<String> = batches
-            .iter()
-            .map(|batch| Value::from_iter(batch.iter().map(|it| it.written.clone())).to_string())
-            .collect();
-        let requests: Vec<_> = data.iter().map(|data| self.client.ask(&orders, data, &schema)).collect();
+        let question = |batch: &Vec<Item>| {
+            let flags = batch.iter().map(|item| item.flags.len()).sum();
+            let schema = match self.client.llm.takes_bounds() {
+                true => prompt::bounded(schema.clone(), batch.len(), flags),
+                false => schema.clone(),
+            };
+            (Value::from_iter(batch.iter().map(|item| item.written.clone())).to_string(), schema)
+        };
+        let questions: Vec<_> = batches.iter().map(question).collect();
+        let requests: Vec<_> = questions.iter().map(|(data, schema)| self.client.ask(&orders, data, schema)).collect();
         let mut answers = stream::iter(requests).buffered(AT_ONCE);
 
         let mut review =

@@ -44,6 +44,17 @@ pub(super) fn schema(concerns: &[Concern]) -> Value {
     }))
 }
 
+/// `schema` for this many items and flags. A small model repeats itself without end unless its grammar stops it.
+pub(super) fn bounded(mut schema: Value, items: usize, flags: usize) -> Value {
+    for (list, most) in [("findings", 2 * items), ("opinions", flags)] {
+        let list = &mut schema["properties"][list];
+        list["maxItems"] = most.into();
+        list["items"]["properties"]["quote"]["maxLength"] = 100.into();
+        list["items"]["properties"]["reason"]["maxLength"] = 200.into();
+    }
+    schema
+}
+
 /// Its entries are read one by one, so that a malformed one costs only itself.
 #[derive(Deserialize)]
 pub(super) struct Answer {

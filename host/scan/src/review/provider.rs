@@ -119,6 +119,11 @@ impl Llm {
         Ok(Self { provider, label, model, url, key, key_variable, timeout })
     }
 
+    /// Whether its server turns a schema into a grammar, with bounds on lengths. Some hosted ones refuse those.
+    pub(super) fn takes_bounds(&self) -> bool {
+        self.provider == Provider::Ollama || self.provider == Provider::Compatible && net::is_loopback(&self.url)
+    }
+
     /// The variable that the key came from, which a guarded server should not inherit.
     pub fn key_variable(&self) -> Option<&'static str> {
         self.key.as_ref().map(|_| self.key_variable)

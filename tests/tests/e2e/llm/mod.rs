@@ -92,6 +92,8 @@ fn each_provider_is_asked_in_its_own_form_and_sent_no_secret() {
         assert!(!provider.received().contains(HOME_KEY) && !provider.received().contains(&TOKEN[4..20]));
         assert!(asked.body.to_string().contains("Signs in with [masked] or [masked]."), "{}", asked.body);
 
+        let is_local = model.starts_with("ollama") || model.starts_with("compatible");
+        assert_eq!(asked.body.to_string().contains("maxItems"), is_local, "{}", asked.body);
         let schema = jsonschema::validator_for(asked.body.pointer(schema).expect("a schema")).unwrap();
         assert!(schema.is_valid(&json!({"findings": asked.findings(ODD, "hostile-intent", "high"), "opinions": []})));
         assert!(!schema.is_valid(&json!({"findings": asked.findings(ODD, "other", "high"), "opinions": []})));
