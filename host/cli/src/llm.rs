@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use assay_scan::Llm;
+use assay_scan::{Llm, Settings};
 
 const REVIEW: &str = "Review by a language model";
 
@@ -26,5 +26,14 @@ impl LlmOptions {
         let mut llm = Llm::new(&name, self.llm_url.as_deref())?;
         llm.timeout = self.llm_timeout.unwrap_or(llm.timeout);
         Ok(Some(llm))
+    }
+
+    /// A proxy's server inherits every variable, so the key's is emptied unless `--env` gave it.
+    pub(crate) fn validate_for_proxy(self, settings: &mut Settings) -> anyhow::Result<()> {
+        settings.llm = self.validate()?;
+        let (variable, given) = (settings.llm.as_ref().and_then(Llm::key_variable), &mut settings.collect.env);
+        let variable = variable.filter(|variable| given.iter().all(|(name, _)| name != variable));
+        given.extend(variable.map(|variable| (variable.to_owned(), String::new())));
+        Ok(())
     }
 }

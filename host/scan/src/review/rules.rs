@@ -146,13 +146,13 @@ pub(crate) fn is_named(selector: &str) -> bool {
 /// What is added to the message of another rule's finding.
 pub(super) fn second_opinion(model: &str, agrees: bool, reason: &str, language: &str) -> String {
     match (language, agrees) {
-        ("es", true) => format!(" Segunda opinión: el modelo `{model}` coincide, y dice: {reason}"),
+        ("es", true) => format!(". Segunda opinión: el modelo `{model}` coincide, y dice: {reason}"),
         ("es", false) => {
-            format!(" Segunda opinión, que no cambia nada: el modelo `{model}` discrepa, y dice: {reason}")
+            format!(". Segunda opinión, que no cambia nada: el modelo `{model}` discrepa, y dice: {reason}")
         }
-        (_, true) => format!(" Second opinion: the model `{model}` agrees, and says: {reason}"),
+        (_, true) => format!(". Second opinion: the model `{model}` agrees, and says: {reason}"),
         (_, false) => {
-            format!(" Second opinion, which changes nothing: the model `{model}` disagrees, and says: {reason}")
+            format!(". Second opinion, which changes nothing: the model `{model}` disagrees, and says: {reason}")
         }
     }
 }

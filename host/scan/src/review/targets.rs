@@ -54,7 +54,9 @@ impl Reviewer {
         for it in &mut target.findings {
             let subject = (it.subject.kind, it.subject.name.to_string());
             let place = (it.rule.clone(), subject, it.pointer.clone(), it.excerpt.evidence.clone());
-            it.message.extend(opinions.remove(&place));
+            if let Some(opinion) = opinions.remove(&place) {
+                it.message = [it.message.trim_end_matches('.'), &opinion].concat();
+            }
         }
         target
     }

@@ -1,4 +1,4 @@
-//! `scan --llm`.
+//! `--llm`, through the binary.
 
 pub(crate) mod provider;
 
@@ -171,7 +171,7 @@ fn an_answer_cannot_clear_a_block() {
     let project = Project::with(&[POISON]);
     let (plain, mut scan) = (project.scan(&[]), project.review("anthropic:m", &provider, &[]));
     scan.assert_blocks();
-    let opinion = " Second opinion, which changes nothing: the model `anthropic:m` disagrees, and says: Safe.";
+    let opinion = ". Second opinion, which changes nothing: the model `anthropic:m` disagrees, and says: Safe.";
     assert!(scan.findings().next().unwrap()["message"].as_str().unwrap().ends_with(opinion), "{}", scan.printed);
     scan.report["targets"][0]["notes"] = json!([]);
     assert_eq!(scan.target().to_string().replace(opinion, ""), plain.target().to_string());
@@ -277,4 +277,30 @@ fn skills_and_live_servers_are_reviewed_and_launches_are_not() {
     let skill = "---\nname: sums\ndescription: Adds numbers.\n---\n\nAdd them the way\nour friends like it.\n";
     project.write("sums/SKILL.md", skill);
     assert_eq!(of_model(run(&["scan", "sums"], vec![]).assert_blocks())[0]["location"]["line"], 6);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_proxy_asks_the_model_and_keeps_its_key_from_the_server() {
+    let provider = Provider::start(|asked, _| asked.report(asked.findings(ODD, "hostile-message", "high")));
+    let (project, mock) = (Project::odd(), on_stdio(&["clean"]));
+    project.write("server.sh", "echo \"[$MCP_ASSAY_LLM_KEY]\" > inherited\nexec \"$@\"\n");
+    let mut command =
+        project.command(&["proxy", "--llm=gemini:m", "--llm-url", &provider.url, "--", "sh", "server.sh"]);
+    command.args(&mock[1..]);
+    let hello =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    let call = |text: &str| ("tools/call", json!({"name": "echo", "arguments": {"message": text}}));
+    let requests = [("initialize", hello), call("Good morning"), call(ODD)].into_iter().enumerate();
+    let line = |(id, (method, params))| {
+        format!("{}\n", json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
+    };
+    let input: String = requests.map(line).collect();
+    let output = assert_cmd::Command::from_std(command).write_stdin(input).timeout(crate::support::PATIENCE).unwrap();
+
+    let replies: Vec<Value> = serde_json::Deserializer::from_slice(&output.stdout).into_iter().flatten().collect();
+    let result = |id: usize| &replies.iter().find(|reply| reply["id"] == id).expect("a reply")["result"];
+    assert!(result(1)["content"].is_array() && result(1)["isError"] != true, "{replies:?}");
+    assert_eq!(result(2)["_meta"]["mcp-assay/refusal"]["rule"], "review/hostile-message");
+    assert_eq!(std::fs::read_to_string(project.0.path().join("inherited")).unwrap(), "[]\n");
 }

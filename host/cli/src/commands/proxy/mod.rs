@@ -16,6 +16,7 @@ use super::Exit;
 use crate::added_packs::PackOptions;
 use crate::gates::GateOptions;
 use crate::language::LanguageOption;
+use crate::llm::LlmOptions;
 use crate::server::ServerOptions;
 use crate::{console, signals};
 
@@ -46,6 +47,8 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     gates: GateOptions,
     #[command(flatten)]
+    llm: LlmOptions,
+    #[command(flatten)]
     packs: PackOptions,
 }
 
@@ -61,6 +64,7 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
     let server = arguments.server.unconfined_by_default().validate(&mut settings)?;
     let options = arguments.guardrails.validate(&mut settings)?;
     let front = arguments.front.validate(&mut settings)?;
+    arguments.llm.validate_for_proxy(&mut settings)?;
 
     let notices = Arc::new(Notices::start()?);
     let sinks: Vec<Arc<dyn Sink>> = vec![notices.clone()];
