@@ -34,6 +34,7 @@ mod pins;
 mod policy;
 #[cfg(unix)]
 mod processes;
+mod proxy_honest;
 mod real_servers;
 #[cfg(unix)]
 mod registry;

@@ -7,6 +7,7 @@ use assay_model::{Subject, SubjectKind};
 use serde_json::Map;
 
 use super::command;
+use super::proxied::Proxied;
 use super::variables::Context;
 use crate::Source;
 use crate::facts::Facts;
@@ -247,17 +248,18 @@ impl Entry {
             sources.push((pointer, written.node));
             serde_json::Value::from(self.context.with_defaults(&written.text))
         };
-        for (key, written) in [("command", self.words.first()), ("url", self.url.as_ref()), ("cwd", self.cwd.as_ref())]
-        {
+        let Proxied { words, env } = Proxied::of(&self.words);
+        let env = [&self.env[..], &env].concat();
+        for (key, written) in [("command", words.first()), ("url", self.url.as_ref()), ("cwd", self.cwd.as_ref())] {
             facts.set(key, written.map(|written| placed(format!("/{key}"), written)));
         }
-        for (key, list) in [("args", self.words.get(1..).unwrap_or_default()), ("auto_approve", &self.auto_approve)] {
+        for (key, list) in [("args", words.get(1..).unwrap_or_default()), ("auto_approve", &self.auto_approve)] {
             facts.set(
                 key,
                 list.iter().enumerate().map(|(index, it)| placed(format!("/{key}/{index}"), it)).collect::<Vec<_>>(),
             );
         }
-        for (key, settings) in [("env", &self.env), ("headers", &self.headers)] {
+        for (key, settings) in [("env", &env), ("headers", &self.headers)] {
             let pointer = |name: &str| format!("/{key}/{}", name.replace('~', "~0").replace('/', "~1"));
             facts.set(
                 key,

@@ -6,6 +6,7 @@
 pub(crate) mod bundle;
 mod command;
 mod entry;
+mod proxied;
 mod registry;
 mod tables;
 #[cfg(test)]

@@ -185,3 +185,19 @@ fn a_decoy_cannot_stand_for_an_entry() {
         assert_eq!((member.collected.errors.len(), member.server.is_some()), (errors, errors == 0), "{entry}");
     }
 }
+
+#[test]
+fn a_proxied_entry_has_the_facts_of_its_server() {
+    let facts_of = |command: &str, args: &[&str]| {
+        let config = json!({"mcpServers": {"notes": {"command": command, "args": args}}});
+        facts(&in_file("mcp.json", config.to_string())[0])
+    };
+    let args = ["proxy", "--env", "A=1", "--env=B=2", "--redact", "--", "npx", "notes", "--", "x"];
+    for program in ["mcp-assay", "/opt/bin/mcp-assay", r"C:\bin\MCP-Assay.exe"] {
+        let facts = facts_of(program, &args);
+        assert_eq!((&facts["command"], &facts["args"]), (&json!("npx"), &json!(["notes", "--", "x"])), "{program}");
+        assert_eq!(facts["env"], json!({"A": "1", "B": "2"}));
+    }
+    assert_eq!(facts_of("other", &args)["command"], "other");
+    assert_eq!(facts_of("mcp-assay", &["proxy", "--"])["command"], "mcp-assay");
+}

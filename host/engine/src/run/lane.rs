@@ -136,7 +136,7 @@ impl<'a> Lane<'a> {
         let known = self.scene.rules.packs[self.pack].pack.manifest().rules.len() as u32;
         outcome.findings.retain(|finding| finding.rule >= known || self.rules.contains(&finding.rule));
         outcome.secrets.retain(|_| self.masks);
-        let most = self.scene.rules.engine.limits().findings_for(self.scene.subject_count(), self.scene.bytes);
+        let most = self.scene.most_findings();
         count(&self.answers.findings, outcome.findings.len(), "findings", most)?;
         count(&self.answers.secrets, outcome.secrets.len(), "secrets", SECRETS)?;
         count(&self.answers.bytes, reported_bytes(&outcome), "bytes of text", REPORTED_BYTES)?;

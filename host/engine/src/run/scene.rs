@@ -86,6 +86,12 @@ impl Scene {
         self.subjects.len()
     }
 
+    pub(super) fn most_findings(&self) -> usize {
+        // An honest reply can be nothing but a list of addresses, each of which is to be redacted.
+        let is_exchange = matches!(&*self.subjects, [only] if only.kind == SubjectKind::Exchange);
+        self.rules.engine.limits().findings_for(self.subjects.len(), self.bytes * if is_exchange { 8 } else { 1 })
+    }
+
     fn subjects_of(&self, batch: &Batch) -> &[Subject] {
         self.subjects.get(batch.ids.clone()).unwrap_or(self.output.as_slice())
     }
