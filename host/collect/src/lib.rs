@@ -36,7 +36,7 @@ use std::time::Duration;
 use assay_model::{Collected, SubjectKind, limits};
 
 pub use assay_client::{Denial, Endpoint, Sandbox, SandboxMode, oauth};
-pub use config::Entry;
+pub use config::{Entry, layout};
 pub use discover::{Place, places};
 pub use facts::is_stdio;
 pub use fetch::Remote;
@@ -45,6 +45,7 @@ pub use group::{Connection, Group, Member, Server, read};
 pub use list::List;
 pub use live::list_tools;
 pub use source::{CommandLineError, Source};
+pub use syntax::Dialect;
 
 use crate::problem::Problem;
 

@@ -71,3 +71,22 @@ pub struct Flag {
 fn milliseconds<S: serde::Serializer>(elapsed: &Option<Duration>, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_f64(elapsed.unwrap_or_default().as_micros() as f64 / 1e3)
 }
+
+#[cfg(test)]
+impl Event {
+    /// A call of `tool` that passed.
+    pub(crate) fn sample(tool: &str) -> Self {
+        Self {
+            time: jiff::Timestamp::now(),
+            client: "stdio".into(),
+            sender: Sender::Client,
+            method: "tools/call".into(),
+            name: Some(tool.into()),
+            bytes: 100,
+            elapsed: None,
+            action: Action::Passed,
+            enforced: true,
+            findings: Vec::new(),
+        }
+    }
+}

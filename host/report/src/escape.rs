@@ -15,14 +15,14 @@ pub(crate) fn code_point(character: char, count: usize) -> String {
     }
 }
 
-pub(crate) enum Piece<'a> {
+pub enum Piece<'a> {
     Plain(&'a str),
     /// The label that stands for hidden characters.
     Hidden(String),
 }
 
 /// `text` as a person is shown it, in any format.
-pub(crate) fn pieces(text: &str) -> impl Iterator<Item = Piece<'_>> {
+pub fn pieces(text: &str) -> impl Iterator<Item = Piece<'_>> {
     let mut rest = text;
     std::iter::from_fn(move || {
         let hidden = rest.char_indices().find_map(|(at, first)| Some((at, first, hidden_run(&rest[at..], first)?)));
@@ -63,7 +63,7 @@ pub(crate) fn spans(text: &str) -> impl Iterator<Item = (bool, &str)> {
 }
 
 /// The first `most` characters, and an ellipsis if there were more.
-pub(crate) fn clipped(text: &str, most: usize) -> Cow<'_, str> {
+pub fn clipped(text: &str, most: usize) -> Cow<'_, str> {
     text.char_indices().nth(most).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())
 }
 

@@ -15,7 +15,7 @@ pub mod badge;
 pub mod checklist;
 mod cover;
 mod diff;
-mod escape;
+pub mod escape;
 pub mod html;
 pub mod json;
 pub mod junit;

@@ -15,6 +15,7 @@ use crate::list::{present, word};
 
 const COMMAND_KEYS: [&str; 2] = ["command", "cmd"];
 const URL_KEYS: [&str; 4] = ["httpUrl", "serverUrl", "url", "uri"];
+pub(super) const TRANSPORT_KEYS: [&str; 3] = ["type", "transport", "transportType"];
 const AUTHENTICATION_KEYS: [&str; 5] = ["oauth", "auth", "headersHelper", "authProviderType", "bearer_token_env_var"];
 
 /// Text as it is written, with its variables unexpanded.
@@ -58,9 +59,14 @@ fn first<'a>(entry: Value<'a>, keys: &[&str]) -> Option<Value<'a>> {
 }
 
 /// Older Continue nests the launch under `transport`, and older Zed under `command`.
-fn launch_of(entry: Value<'_>) -> Value<'_> {
+pub(super) fn launch_of(entry: Value<'_>) -> Value<'_> {
     let nested = |key| entry.get(key).filter(|value| value.kind() == Type::Object);
     nested("command").or(nested("transport").filter(|it| is_launchable(*it))).unwrap_or(entry)
+}
+
+pub(super) fn program_of(entry: Value<'_>) -> Option<Value<'_>> {
+    let launch = launch_of(entry);
+    first(launch, &COMMAND_KEYS).or(first(launch, &["path"]).filter(|_| launch.id() != entry.id()))
 }
 
 pub(super) fn is_launchable(entry: Value<'_>) -> bool {
@@ -130,11 +136,9 @@ impl Entry {
 
     pub(super) fn read(body: Value<'_>, context: Arc<Context>) -> Self {
         let (mut entry, launch) = (Self::blank(body, context), launch_of(body));
-        let program = first(launch, &COMMAND_KEYS).or(first(launch, &["path"]).filter(|_| launch.id() != body.id()));
-        entry.read_command(program, present(launch, "args"));
+        entry.read_command(program_of(body), present(launch, "args"));
         entry.url = first(launch, &URL_KEYS).map(Written::of);
-        entry.transport =
-            ["type", "transport", "transportType"].iter().find_map(|key| word(launch, key)).map(Into::into);
+        entry.transport = TRANSPORT_KEYS.iter().find_map(|key| word(launch, key)).map(Into::into);
         entry.cwd = first(body, &["cwd", "working_directory"]).map(Written::of);
         entry.env_file = word(body, "envFile").map(Into::into);
         entry.read_settings(launch);

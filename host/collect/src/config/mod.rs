@@ -7,6 +7,7 @@ pub(crate) mod bundle;
 mod command;
 mod entry;
 mod proxied;
+pub mod layout;
 mod registry;
 mod tables;
 #[cfg(test)]

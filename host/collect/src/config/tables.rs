@@ -100,6 +100,15 @@ pub(super) fn is_config(root: Value<'_>) -> bool {
     has_settings || !tables(root).is_empty()
 }
 
+/// Each server's name and entry, in a file that the user named as a config.
+pub(super) fn entries(root: Value<'_>) -> Vec<(String, Value<'_>)> {
+    let mut tables = tables(root);
+    if !is_config(root) && is_bare_table(root) && !crate::file::has_a_shape(root) {
+        tables.push(Table::bare(root));
+    }
+    tables.iter().flat_map(Table::entries).map(|(name, _, entry)| (name, entry)).collect()
+}
+
 /// One group for each project, and the values that became subjects.
 pub(super) fn read(config: &Config<'_>, root: Value<'_>, is_listing: bool) -> (Vec<Group>, Vec<NodeId>) {
     let mut tables = tables(root);
@@ -111,7 +120,7 @@ pub(super) fn read(config: &Config<'_>, root: Value<'_>, is_listing: bool) -> (V
         && is_bare_table(root)
         && (config.place.is_known || !crate::file::has_a_shape(root))
     {
-        tables.push(Table { key: "".into(), servers: root, holder: root, project: None });
+        tables.push(Table::bare(root));
     }
     tables.sort_by(|a, b| a.project.cmp(&b.project));
 
@@ -147,6 +156,10 @@ pub(super) fn read(config: &Config<'_>, root: Value<'_>, is_listing: bool) -> (V
 }
 
 impl<'a> Table<'a> {
+    fn bare(root: Value<'a>) -> Self {
+        Self { key: "".into(), servers: root, holder: root, project: None }
+    }
+
     /// Each server's name, where that is written, and its entry.
     fn entries(&self) -> Vec<(String, Value<'a>, Value<'a>)> {
         let is_server = |entry: Value<'_>| {

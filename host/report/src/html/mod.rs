@@ -19,6 +19,8 @@ use crate::outline::{self, Row};
 use crate::words::{self, document};
 use crate::{Cover, Language};
 
+pub const STYLE: &str = include_str!("../../templates/report.css");
+
 /// How many findings the page shows in full. A browser opens that many at once.
 const MOST_FINDINGS: usize = 3000;
 const MOST_PRIORITIES: usize = 5;
@@ -88,7 +90,7 @@ pub fn write(report: &Report, cover: &Cover, mut out: impl Write) -> io::Result<
 
 impl Inline {
     pub(crate) fn style() -> Self {
-        Self::new(include_str!("../../templates/report.css"))
+        Self::new(STYLE)
     }
 
     fn new(source: &str) -> Self {
