@@ -1,29 +1,11 @@
 // Opens report.html, report.md and badge.svg of a folder in Chromium, offline, and prints what a reader would meet.
-const { execFileSync } = require("node:child_process");
 const { readFileSync } = require("node:fs");
 const { join } = require("node:path");
 const { pathToFileURL } = require("node:url");
 const MarkdownIt = require("markdown-it");
-const { chromium } = require("playwright-core");
+const { contents, report } = require("./browser.cjs");
 
 const file = (name) => join(process.argv[2], name);
-
-const contents = (page) =>
-  page.evaluate(() => {
-    const elements = [...document.querySelectorAll("body *")];
-    const outsideCode = document.body.cloneNode(true);
-    outsideCode.querySelectorAll("code").forEach((code) => code.remove());
-    return {
-      text: document.body.innerText,
-      outsideCode: outsideCode.textContent,
-      elements: [...new Set(elements.map((element) => element.localName))],
-      attributes: [...new Set(elements.flatMap((element) => element.getAttributeNames()))],
-      links: [...document.links].map((link) => link.getAttribute("href")),
-      cells: [...document.querySelectorAll("tr")].map((row) => row.cells.length),
-      scripts: document.scripts.length,
-      overflows: document.documentElement.scrollWidth > innerWidth,
-    };
-  });
 
 async function read(browser) {
   const seen = { requests: [], complaints: [] };
@@ -63,12 +45,4 @@ async function read(browser) {
   return seen;
 }
 
-const executablePath = process.env.CHROMIUM || execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-const args = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"];
-chromium.launch({ executablePath, args }).then(async (browser) => {
-  try {
-    console.log(JSON.stringify(await read(browser)));
-  } finally {
-    await browser.close();
-  }
-});
+report(read);

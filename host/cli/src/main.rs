@@ -6,6 +6,7 @@
 //! This crate holds no logic that another front end would need.
 
 mod added_packs;
+mod browser;
 mod commands;
 mod consent;
 mod console;

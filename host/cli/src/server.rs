@@ -78,6 +78,10 @@ impl ServerOptions {
         self.yes
     }
 
+    pub(crate) fn names_a_server(&self) -> bool {
+        self.server.is_some() || !self.command.is_empty()
+    }
+
     pub(crate) fn unconfined_by_default(mut self) -> Self {
         self.reach.sandbox.off_by_default();
         self

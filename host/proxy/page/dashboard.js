@@ -9,7 +9,7 @@ import { duration, latencyChart, rateChart } from "./charts.js";
  *   evidence: Text, tags?: Text[], subject?: {kind: string, name: Text}}} Finding
  * @typedef {{number: number, time: string, client: Text, sender: string, method: Text, name?: Text, bytes: number,
  *   elapsed_ms?: number, action: string, enforced: boolean, findings?: Finding[]}} Message
- * @typedef {{verdict: string, name: Text | null, score: number | null, counts: Record<string, number> | null,
+ * @typedef {{verdict: string, score: number | null, counts: Record<string, number> | null,
  *   errors: Text[], finding_count: number, findings: Finding[]}} Scan
  * @typedef {{name: Text, strikes: number, state: string, seconds_left?: number}} Client
  * @typedef {{server: Text, started: string, address: string | null, monitor: boolean, scan: Scan | null,
@@ -156,7 +156,7 @@ function show(state) {
 
   /** @type {[string, Text | null][]} */
   const cover = [
-    ["Server", scan?.name ?? state.server],
+    ["Server", state.server],
     ["Clients connect to", state.address],
     ["Mode", state.monitor ? "Monitoring" : "Enforcing"],
     ["Started", new Date(state.started).toLocaleString()],

@@ -107,8 +107,13 @@ impl Guard {
     }
 
     pub(crate) fn record(&self, event: &Event) -> Result<(), String> {
-        // Every sink gets it, whichever fails.
-        self.sinks.iter().map(|sink| sink.record(event)).fold(Ok(()), Result::and)
+        let mut sinks = self.sinks.iter();
+        let Some(cause) = sinks.find_map(|sink| sink.record(event).err()) else { return Ok(()) };
+        // The gate closes, and the sinks after the one that failed are told so.
+        let mut refused = Event { action: crate::Action::Refused, ..event.clone() };
+        refused.findings.insert(0, Reason::Unchecked.flag(&cause));
+        sinks.for_each(|sink| drop(sink.record(&refused)));
+        Err(cause)
     }
 
     pub(crate) fn cached(&self, key: &Key) -> Option<Option<Arc<Ruling>>> {

@@ -126,6 +126,12 @@ impl Admitted<'_> {
         texts.iter().map(|text| mask.apply(text).into_owned()).collect()
     }
 
+    /// Its command or URL, masked as in a report.
+    pub fn shown_origin(&self) -> String {
+        let Collected { origin, subjects, .. } = &self.waiting.member.collected;
+        self.run(subjects.clone(), &[origin]).mask.apply(origin).into_owned()
+    }
+
     pub(crate) fn run(&self, subjects: Vec<Subject>, outgoing: &[&str]) -> Outcome {
         let Collected { name, secrets, .. } = &self.waiting.member.collected;
         let servers = std::slice::from_ref(name);

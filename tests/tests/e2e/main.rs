@@ -35,6 +35,8 @@ mod policy;
 #[cfg(unix)]
 mod processes;
 mod proxy_honest;
+#[cfg(unix)]
+mod proxy_records;
 mod real_servers;
 #[cfg(unix)]
 mod registry;

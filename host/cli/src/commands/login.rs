@@ -1,13 +1,12 @@
 //! `mcp-assay login` and `mcp-assay logout`.
 
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use assay_scan::oauth::{Flow, LoginRequest, LoginSummary, Registration};
 
 use super::{Exit, Format};
-use crate::console;
+use crate::{browser, console};
 
 /// Log in to a server with OAuth, so that scans of its URL are authorized
 #[derive(clap::Args)]
@@ -71,7 +70,7 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
     let visit = |address: &str| {
         console::notice(&assay_report::terminal::lines(&format!("To log in, visit:\n{address}")));
         if !arguments.no_browser
-            && let Err(error) = open_browser(address)
+            && let Err(error) = browser::open(address)
         {
             console::warning(&format!("no browser could be opened ({error:#}); visit the address yourself"));
         }
@@ -109,22 +108,6 @@ impl Arguments {
         };
         Ok(Flow::Browser { registration, port: self.port.unwrap_or(0) })
     }
-}
-
-/// `open` does not read BROWSER, which holds a command that takes the address last or in place of `%s`.
-fn open_browser(address: &str) -> anyhow::Result<()> {
-    let chosen = std::env::var("BROWSER").unwrap_or_default();
-    let words = match std::path::Path::new(&chosen).is_file() {
-        true => vec![chosen],
-        false => shlex::split(&chosen).context("BROWSER has an unclosed quote")?,
-    };
-    let Some((program, rest)) = words.split_first() else { return Ok(open::that_detached(address)?) };
-    let mut command = Command::new(program);
-    command.args(rest.iter().map(|word| if word == "%s" { address } else { word.as_str() }));
-    command.args((!rest.iter().any(|word| word == "%s")).then_some(address));
-    let mut browser = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-    std::thread::spawn(move || browser.wait());
-    Ok(())
 }
 
 fn list(format: Format) -> anyhow::Result<Exit> {

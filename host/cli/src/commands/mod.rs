@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod check;
+mod dashboard;
 mod doctor;
 mod fingerprint;
 mod fuzz;
@@ -31,7 +32,8 @@ pub(crate) enum Command {
     Fingerprint(Box<fingerprint::Arguments>),
     Fuzz(Box<fuzz::Arguments>),
     Validate(Box<validate::Arguments>),
-    Proxy(Box<proxy::Arguments>),
+    Proxy(Box<proxy::Command>),
+    Dashboard(Box<dashboard::Arguments>),
     #[command(subcommand)]
     Rules(rules::Command),
     #[command(subcommand)]
@@ -86,6 +88,7 @@ impl Command {
             Self::Fuzz(arguments) => fuzz::run(*arguments),
             Self::Validate(arguments) => validate::run(*arguments),
             Self::Proxy(arguments) => proxy::run(*arguments),
+            Self::Dashboard(arguments) => dashboard::run(*arguments),
             Self::Rules(command) => rules::run(command),
             Self::Pack(command) => pack::run(command),
             Self::Key(command) => key::run(command),

@@ -78,7 +78,6 @@ impl Board {
         let findings = || target.into_iter().flat_map(|target| &target.findings).filter(|finding| finding.decides());
         *locked(&self.scan) = json!({
             "verdict": report.verdict,
-            "name": target.map(|target| &target.name),
             "score": target.and_then(|target| target.score),
             "counts": target.map(|target| target.counts),
             "errors": report.errors.iter().chain(target.into_iter().flat_map(|it| &it.errors)).collect::<Vec<_>>(),

@@ -44,7 +44,9 @@ fn local(pen: &Pen, launch: &Launch, wrapper: &Wrapper) -> Result<Change, String
                 [word] if word == text => items.push(pen.movable(&program.value, text)),
                 _ if splits_surely(text, &own) => items.extend(all_quoted(&own)),
                 _ => {
-                    return Err("clients would split its command in different ways; move the arguments to `args`".into());
+                    return Err(
+                        "clients would split its command in different ways; move the arguments to `args`".into()
+                    );
                 }
             }
             let command = (program.value.clone(), items.remove(0));
