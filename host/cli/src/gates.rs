@@ -6,7 +6,7 @@ use assay_scan::Settings;
 const GATES: &str = "What blocks";
 const RULES: &str = "Rules";
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct GateOptions {
     /// The least severity of a threat or weakness that blocks: critical, high, medium, low or info. `warn` blocks
     /// whatever would warn, and `none` blocks nothing that a policy does not [default: high]

@@ -16,8 +16,9 @@ use crate::console;
 use crate::language::LanguageOption;
 use crate::report_file::ReportFile;
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Format {
     Text,
     Json,
     Sarif,
@@ -25,6 +26,19 @@ enum Format {
     #[value(alias = "md")]
     Markdown,
     Badge,
+}
+
+impl Format {
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Text => "txt",
+            Self::Json => "json",
+            Self::Sarif => "sarif",
+            Self::Html => "html",
+            Self::Markdown => "md",
+            Self::Badge => "svg",
+        }
+    }
 }
 
 const OUTPUT: &str = "Output";
@@ -126,6 +140,25 @@ impl OutputOptions {
 }
 
 impl Outputs {
+    /// A report's bytes, with no option but the language.
+    pub(crate) fn bytes(
+        report: &Report,
+        manifests: &[&Manifest],
+        format: Format,
+        language: Language,
+    ) -> io::Result<Vec<u8>> {
+        let outputs = Self {
+            format,
+            output: None,
+            extra: Vec::new(),
+            detail: Detail::Verbose,
+            language,
+            cover: Cover::default(),
+        };
+        let mut bytes = Vec::new();
+        language.speak(|| outputs.render(report, manifests, format, &mut bytes)).map(|()| bytes)
+    }
+
     /// Fails if a report would go where pins or a baseline are, or are about to be.
     pub(crate) fn spare(&self, path: &Path) -> anyhow::Result<()> {
         let stored = ReportFile::new(path.to_owned())?;
@@ -217,7 +250,7 @@ fn repository() -> io::Result<PathBuf> {
 }
 
 /// The file that a report's path stands for.
-fn real_file(shown: &str) -> Option<PathBuf> {
+pub(crate) fn real_file(shown: &str) -> Option<PathBuf> {
     let in_home = || Some(std::env::home_dir()?.join(Path::new(shown).strip_prefix("~").ok()?));
     in_home().unwrap_or_else(|| shown.into()).canonicalize().ok().filter(|path| path.is_file())
 }

@@ -13,7 +13,9 @@
 
 pub mod badge;
 pub mod checklist;
+
 mod cover;
+pub mod defused;
 mod diff;
 pub mod escape;
 pub mod html;

@@ -8,6 +8,7 @@ use assay_collect::{Connection, Group, Member, Place, Server, Source};
 use assay_model::{Collected, Kind, Report, Severity, SubjectKind, Target, TargetKind, Verdict};
 use jiff::Timestamp;
 use rayon::prelude::*;
+use sha2::{Digest, Sha256};
 
 use crate::policy::{self, Standing};
 use crate::scanner::{Assessed, Rules};
@@ -20,7 +21,7 @@ const OF_A_LISTING: [SubjectKind; 4] =
 const OF_A_MACHINE: [SubjectKind; 3] = [SubjectKind::Launch, SubjectKind::Settings, SubjectKind::Skill];
 
 /// A server that will be started or contacted only if the user agrees. Its text is masked, and not escaped.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Launch {
     pub name: String,
     pub origin: String,
@@ -36,6 +37,10 @@ pub struct Launch {
     pub read: Vec<String>,
     /// Why it would run without the sandbox.
     pub unconfined: Option<String>,
+    /// Whether it is in the user's own config, and so cannot have come with a clone.
+    pub is_users_own: bool,
+    /// Of its entry as it is written, values included.
+    digest: [u8; 32],
 }
 
 /// A scan that has read all its files, and has started nothing.
@@ -297,7 +302,12 @@ impl Pending<'_> {
         {
             let masked =
                 |texts: &[String]| texts.iter().map(|text| mask.for_names().apply(text).into_owned()).collect();
+            let entries = || collected.subjects.iter().filter(|subject| subject.kind == SubjectKind::Launch);
+            let facts = || entries().filter_map(|entry| entry.facts.as_deref());
+            let written = entries().map(|entry| entry.body().source()).chain(facts().map(|facts| facts.text()));
             waiting.launch = Some(Launch {
+                is_users_own: facts().any(|facts| facts.root().get("scope").is_some_and(|scope| scope.is("user"))),
+                digest: Sha256::digest(written.collect::<String>()).into(),
                 name: target.name.clone(),
                 origin: target.origin.clone(),
                 is_remote: matches!(connection.source, Source::Url(_)),
@@ -324,6 +334,21 @@ impl Pending<'_> {
 
     fn waiting(&self) -> impl Iterator<Item = &Waiting> {
         self.stages.iter().flat_map(|stage| if let Stage::Waiting(members) = stage { &members[..] } else { &[] })
+    }
+
+    /// Leaves out every target but this one.
+    pub fn only(mut self, origin: &str, name: &str) -> Self {
+        self.stages.retain_mut(|stage| match stage {
+            Stage::Judged(targets) => {
+                targets.retain(|target| target.origin == origin && target.name == name);
+                !targets.is_empty()
+            }
+            Stage::Waiting(members) => {
+                members.retain(|it| it.member.collected.origin == origin && it.member.collected.name == name);
+                !members.is_empty()
+            }
+        });
+        self
     }
 
     /// What needs the user's consent: each entry of a config, and any command that cannot be sandboxed.

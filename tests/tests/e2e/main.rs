@@ -44,6 +44,8 @@ mod registry;
 mod relay;
 #[cfg(target_os = "linux")]
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod serve;
 #[cfg(unix)]
 mod settings_files;
 mod skills;

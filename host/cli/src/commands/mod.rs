@@ -15,6 +15,7 @@ mod proxy;
 mod registry;
 mod rules;
 pub(crate) mod scan;
+mod serve;
 pub(crate) mod stress;
 mod trust;
 mod validate;
@@ -46,6 +47,7 @@ pub(crate) enum Command {
     Registry(registry::Command),
     #[command(subcommand)]
     Policy(policy::Command),
+    Serve(Box<serve::Arguments>),
     Login(login::Arguments),
     Logout(login::Logout),
     Stress(Box<stress::Arguments>),
@@ -95,6 +97,7 @@ impl Command {
             Self::Trust(command) => trust::run(command),
             Self::Registry(command) => registry::run(command),
             Self::Policy(command) => policy::run(command),
+            Self::Serve(arguments) => serve::run(*arguments),
             Self::Login(arguments) => login::run(arguments),
             Self::Logout(arguments) => login::log_out(arguments),
             Self::Stress(arguments) => stress::run(*arguments),
