@@ -30,7 +30,7 @@ impl Home {
     /// With no runtime to ask, since that takes a while.
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = mcp_assay();
-        command.env_clear().env("MCP_ASSAY_HOME", self.0.path()).arg("doctor").args(arguments);
+        command.env_clear().env("LC_ALL", "C").env("MCP_ASSAY_HOME", self.0.path()).arg("doctor").args(arguments);
         command
     }
 

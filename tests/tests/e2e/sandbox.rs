@@ -95,7 +95,7 @@ fn a_user_who_is_not_root_is_confined_too() {
     let attempts = ["read=.ssh/id_ed25519", "write=.ssh/id_ed25519", "write=planted"];
     for (flag, expected) in [("--allow-path=log", 0), ("--no-sandbox", 3)] {
         let mut command = Command::new(home.path("scanner"));
-        command.env_clear().env("HOME", home.path("")).current_dir(home.path(""));
+        command.env_clear().env("LC_ALL", "C").env("HOME", home.path("")).current_dir(home.path(""));
         if is_root {
             command.uid(NOBODY).gid(NOBODY);
         }

@@ -31,6 +31,8 @@ static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
 fn command_for(binary: &Path) -> Command {
     let mut command = Command::new(binary);
     command.current_dir(repository()).env("MCP_ASSAY_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("home"));
+    // Assertions are in English, whatever the machine speaks.
+    command.env("LC_ALL", "C");
     command
 }
 

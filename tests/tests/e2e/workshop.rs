@@ -100,7 +100,7 @@ impl Workshop {
             std::env::join_paths(own.into_iter().chain(std::env::split_paths(&inherited))).expect("a PATH");
         let mut command = Command::new(program);
         command.current_dir(self.path("")).env("MCP_ASSAY_HOME", self.home()).env("PATH", path);
-        command.env_remove("MCP_ASSAY_SIGNING_KEY").envs(self.variables.iter().cloned());
+        command.env("LC_ALL", "C").env_remove("MCP_ASSAY_SIGNING_KEY").envs(self.variables.iter().cloned());
         command
     }
 

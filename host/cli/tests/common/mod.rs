@@ -57,6 +57,8 @@ impl Desk {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mcp-assay"));
         command.args(arguments).current_dir(self.0.path()).stdin(Stdio::null()).env_clear();
         command.env("MCP_ASSAY_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("home"));
+        // Assertions are in English, and macOS and Windows have a language even with no environment.
+        command.env("LC_ALL", "C");
         command
     }
 

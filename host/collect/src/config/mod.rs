@@ -6,8 +6,8 @@
 pub(crate) mod bundle;
 mod command;
 mod entry;
-mod proxied;
 pub mod layout;
+mod proxied;
 mod registry;
 mod tables;
 #[cfg(test)]

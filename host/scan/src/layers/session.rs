@@ -28,9 +28,10 @@ impl AddedPacks {
         repeat(&self.settings_files).value
     }
 
-    /// The language that the settings files choose, or else English.
-    pub fn language(&self) -> &'static str {
-        language(&self.settings_files).value
+    /// The language that the settings files choose, if any does.
+    pub fn language(&self) -> Option<&'static str> {
+        let chosen = language(&self.settings_files);
+        chosen.file.map(|_| chosen.value)
     }
 }
 
