@@ -12,11 +12,8 @@ pub(crate) fn obtain(launches: &[&Launch], is_given: bool, is_quiet: bool) -> bo
     if launches.is_empty() || is_given && is_quiet {
         return is_given;
     }
-    let lines = ["mcp-assay is about to start or contact:".to_owned()]
-        .into_iter()
-        .chain(launches.iter().flat_map(|it| describe(it)));
-    // A line break in a config must not pass for a line of ours.
-    lines.for_each(|line| console::notice(&terminal::lines(&line.replace('\n', r"\n"))));
+    console::notice(&terminal::lines("mcp-assay is about to start or contact:"));
+    launches.iter().for_each(|launch| console::notice(&terminal::lines(&describe(launch))));
     if is_given || !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {
         return is_given;
     }
@@ -25,7 +22,7 @@ pub(crate) fn obtain(launches: &[&Launch], is_given: bool, is_quiet: bool) -> bo
     ["y", "yes", "s", "si", "sí"].contains(&answer.trim().to_lowercase().as_str())
 }
 
-fn describe(launch: &Launch) -> Vec<String> {
+pub(crate) fn describe(launch: &Launch) -> String {
     let names = |names: &[String]| (!names.is_empty()).then(|| names.join(", "));
     let facts = [
         (if launch.is_remote { "contacts" } else { "runs" }, Some(launch.destination.clone())),
@@ -36,5 +33,7 @@ fn describe(launch: &Launch) -> Vec<String> {
         ("WITHOUT THE SANDBOX:", launch.unconfined.clone()),
     ];
     let facts = facts.into_iter().filter_map(|(label, value)| Some(format!("      {label} {}", value?)));
-    [format!("  {} ({})", launch.name, launch.origin)].into_iter().chain(facts).collect()
+    let lines = [format!("  {} ({})", launch.name, launch.origin)].into_iter().chain(facts);
+    // A line break in a config must not pass for a line of ours.
+    lines.map(|line| line.replace('\n', r"\n")).collect::<Vec<_>>().join("\n")
 }

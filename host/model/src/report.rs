@@ -46,6 +46,9 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// The command that also checks the tools, when some servers were only read from a config.
     pub live_command: Option<String>,
+    /// Present when servers were left alone for want of `--yes`: each as the question on a terminal shows it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub awaiting_consent: Vec<String>,
 }
 
 impl Report {
@@ -67,6 +70,7 @@ impl Report {
             errors: vec![error],
             warnings: Vec::new(),
             live_command: None,
+            awaiting_consent: Vec::new(),
         }
     }
 
@@ -166,6 +170,9 @@ pub struct Target {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub protocol_checks: Vec<ProtocolCheck>,
     pub counts: Counts,
+    /// The names of the tools that were read, sorted and without repeats. Present when there are any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tool_names: Vec<String>,
     /// Present when source was read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<FileCounts>,

@@ -56,6 +56,7 @@ fn report(findings: Vec<Finding>) -> Report {
         protocol_score: None,
         protocol_checks: Vec::new(),
         counts: Counts { tools: 3, prompts: 1, ..Counts::default() },
+        tool_names: Vec::new(),
         checked: vec!["definitions".into()],
         errors: Vec::new(),
         low_confidence: 0,

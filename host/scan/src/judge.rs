@@ -88,6 +88,7 @@ pub(crate) fn judge(
         protocol_score,
         protocol_checks,
         counts: collected.counts,
+        tool_names: tool_names(subjects, &mask),
         files: collected.files,
         checked: collected.checked,
         errors,
@@ -100,6 +101,14 @@ pub(crate) fn judge(
     }
     pins.iter().for_each(|(pins, unmasked)| pins.check(&mut target, unmasked, subjects, &mask, plan));
     target
+}
+
+fn tool_names(subjects: &[Subject], mask: &Mask) -> Vec<String> {
+    let tools = subjects.iter().filter(|subject| subject.kind == SubjectKind::Tool);
+    let mut names: Vec<String> = tools.map(|tool| shown_name(&tool.name, mask)).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
 }
 
 fn any_rule_looks(subjects: &[Subject], plan: &Plan) -> bool {

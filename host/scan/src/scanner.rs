@@ -203,6 +203,7 @@ impl Rules {
             targets,
             errors: Vec::new(),
             live_command: None,
+            awaiting_consent: Vec::new(),
             warnings: [self.warnings.clone(), self.plan.warnings(now)].concat(),
         };
         crate::suppressions::review(&mut report, &self.plan, now);

@@ -28,8 +28,11 @@ pub(super) fn run_and_pin(mut arguments: Arguments, is_pinning: bool) -> anyhow:
     // The process is about to end, and freeing these would only delay that.
     let scanner = ManuallyDrop::new(Scanner::new(settings));
     let scanned = progress::show(!outputs.is_quiet(), |progress| scanner.prepare(&sources, progress)).map(|pending| {
-        let has_consent = consent::obtain(&pending.launches(), has_consent, outputs.is_quiet());
-        progress::show(!outputs.is_quiet(), |progress| pending.finish(has_consent, progress))
+        let launches = pending.launches();
+        let has_consent = consent::obtain(&launches, has_consent, outputs.is_quiet());
+        let awaiting_consent = launches.into_iter().filter(|_| !has_consent).map(consent::describe).collect();
+        let report = progress::show(!outputs.is_quiet(), |progress| pending.finish(has_consent, progress));
+        Report { awaiting_consent, ..report }
     });
     let mut report = ManuallyDrop::new(scanned.unwrap_or_else(|error| Report::not_started(error.to_string())));
     signals::yield_to_signal();
