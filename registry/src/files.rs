@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
+use assay_model::{Phrase, say};
+
 use crate::MAX_PACK_BYTES;
 
 /// For keys, settings and the trust store.
@@ -21,15 +23,20 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 pub fn read_text_within(path: &Path, limit: usize) -> io::Result<String> {
     match encoding_rs::UTF_8.decode(&read(path, limit)?) {
         (text, _, false) => Ok(text.replace("\r\n", "\n")),
-        (_, encoding, true) => {
-            Err(io::Error::new(ErrorKind::InvalidData, format!("it is not {} text; save it as UTF-8", encoding.name())))
-        }
+        (_, encoding, true) => Err(io::Error::new(
+            ErrorKind::InvalidData,
+            say!("it is not {} text; save it as UTF-8", "no es texto {}; guárdalo como UTF-8", encoding.name()),
+        )),
     }
 }
 
 /// For a file that the user did not name, since opening a pipe or a terminal would wait for ever.
 pub fn require_regular(path: &Path) -> io::Result<()> {
-    if fs::metadata(path)?.is_file() { Ok(()) } else { Err(io::Error::other("it is not a regular file")) }
+    if fs::metadata(path)?.is_file() {
+        Ok(())
+    } else {
+        Err(io::Error::other(Phrase("it is not a regular file", "no es un archivo normal").get()))
+    }
 }
 
 pub fn read_regular(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
@@ -38,8 +45,12 @@ pub fn read_regular(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
 
 /// A pipe has no size to go by, so the reading itself is bounded too.
 pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-    let too_large =
-        || io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limit >> 20));
+    let too_large = || {
+        io::Error::new(
+            ErrorKind::FileTooLarge,
+            say!("it is larger than the limit of {} MiB", "supera el límite de {} MiB", limit >> 20),
+        )
+    };
     let file = File::open(path)?;
     let size = usize::try_from(file.metadata()?.len()).ok().filter(|size| *size <= limit).ok_or_else(too_large)?;
     let mut bytes = Vec::with_capacity(size);

@@ -130,6 +130,11 @@ fn check_rule(rule: &RuleSpec, built_in: bool) -> Check {
             require!(!text.trim().is_empty(), "{part} in `{language}` is empty");
             at_most(part, text.len(), limit, "bytes")?;
         }
+        at_most("`about`", wording.about.len(), MAX_PAGE_BYTES, "bytes")?;
+        at_most("`terms`", wording.terms.len(), MAX_ITEMS, "entries")?;
+        for (term, translation) in &wording.terms {
+            at_most("a term", term.len().max(translation.len()), MAX_LABEL_BYTES, "bytes")?;
+        }
     }
     at_most("`about`", rule.about.len(), MAX_PAGE_BYTES, "bytes")?;
     let mut examples = rule.example.iter().flat_map(|example| [&example.flagged, &example.quiet]);

@@ -56,6 +56,16 @@ fn each_broken_rule_is_named() {
         ("/rules/0/text", json!({"en": wording, "e s": wording}), "language tag"),
         ("/rules/0/text/en/fix", json!(" "), "the fix in `en` is empty"),
         ("/rules/0/text/en/title", json!("x".repeat(201)), "the title has 201 bytes"),
+        (
+            "/rules/0/text/en",
+            json!({"title": "T", "message": "M", "fix": "F", "about": "x".repeat(70_000)}),
+            "`about` has",
+        ),
+        (
+            "/rules/0/text/en",
+            json!({"title": "T", "message": "M", "fix": "F", "terms": {"a": "x".repeat(201)}}),
+            "a term has",
+        ),
         ("/rules/0/about", json!("x".repeat(70_000)), "`about` has"),
         ("/rules/0/kind", json!("\u{1b}"), "unknown variant `\\u{1b}`"),
     ] {

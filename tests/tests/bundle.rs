@@ -29,7 +29,7 @@ fn only_messages_have_slots_for_arguments() {
     for manifest in assay_bundle::PACKS.iter().map(|bytes| assay_registry::Claims::read(bytes).unwrap().manifest) {
         for wording in manifest.rules.iter().flat_map(|rule| rule.text.values()) {
             let fixed = format!("{} {}", wording.title, wording.fix);
-            assert_eq!(assay_model::fill_message(&fixed, &[]), fixed);
+            assert_eq!(assay_model::fill_message(&fixed, &[], &wording.terms), fixed);
         }
     }
 }

@@ -65,7 +65,10 @@ impl Found {
         Self {
             server: sample.servers[subject.server as usize].clone(),
             subject: subject.name.clone(),
-            message: rule.wording("en").map(|wording| fill_message(&wording.message, &args)).unwrap_or_default(),
+            message: rule
+                .wording("en")
+                .map(|wording| fill_message(&wording.message, &args, &wording.terms))
+                .unwrap_or_default(),
             pointer,
             severity,
             confidence,

@@ -166,6 +166,7 @@ fn small_checkout() -> PathBuf {
     let quoted = |path: &str| serde_json::json!(checkout().join(path));
     let read = |path: &str| fs::read_to_string(fixture().join(path)).unwrap();
     let spanish = r#"tags: &["CWE-200"], about: "Why.",
+        translations: &[Translation { language: "es", about: "Por qué.", terms: &[] }],
         wording: &[Wording { language: "es", title: "T", message: "M", fix: "F" }, "#;
     let package = format!(
         "package = {{ name = 'small-pack', version = '1.0.0', edition = '2024' }}\n\

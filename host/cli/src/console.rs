@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, StdoutLock, Write};
 
 use anyhow::Context;
+use assay_model::{Phrase, say};
 use terminal_size::{Width, terminal_size_of};
 
 /// For a pipe or a file, so that the output does not depend on the window it was made in.
@@ -44,7 +45,7 @@ pub(crate) fn print_data(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::R
 fn quiet_if_closed(written: io::Result<()>) -> anyhow::Result<()> {
     match written {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        other => other.context("could not write to stdout"),
+        other => other.context(Phrase("could not write to stdout", "no se pudo escribir en stdout").get()),
     }
 }
 
@@ -59,5 +60,5 @@ pub(crate) fn error(message: &str) {
 }
 
 pub(crate) fn warning(message: &str) {
-    notice(&assay_report::terminal::lines(&format!("warning: {message}")));
+    notice(&assay_report::terminal::lines(&say!("warning: {message}", "aviso: {message}")));
 }

@@ -1,6 +1,7 @@
 //! The `--lang` option, which several commands share. Without it the settings files choose, and then the locale.
 
 use assay_report::Language;
+use assay_scan::{AddedPacks, Settings};
 use clap::ValueEnum;
 
 /// In the order that POSIX gives them for messages.
@@ -23,6 +24,18 @@ impl LanguageOption {
     /// With this code in place of a flag that was not given.
     pub(crate) fn or(self, code: Option<&str>) -> Self {
         Self { lang: self.lang.or_else(|| Code::from_str(code?, true).ok()) }
+    }
+
+    /// Makes the chosen language that of the process, and so of the errors and notes in its reports.
+    pub(crate) fn adopt(self, packs: &AddedPacks) -> Language {
+        let language = self.or(packs.language()).get();
+        language.adopt();
+        language
+    }
+
+    /// Adopts the language, and gives the default settings with these packs and their rules' texts in it.
+    pub(crate) fn settings(self, packs: AddedPacks) -> Settings {
+        Settings { language: self.adopt(&packs).code().to_owned(), packs, ..Settings::default() }
     }
 
     pub(crate) fn code(self) -> &'static str {

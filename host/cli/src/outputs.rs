@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::ensure;
-use assay_model::{Manifest, Report};
+use assay_model::{Manifest, Report, say};
 use assay_report::terminal::{self, Detail};
 use assay_report::{Cover, Language, badge, html, json, markdown, sarif};
 use assay_scan::{Settings, Source};
@@ -102,12 +102,11 @@ pub(crate) struct Outputs {
     output: Option<ReportFile>,
     extra: Vec<(Format, ReportFile)>,
     detail: Detail,
-    language: Language,
     cover: Cover,
 }
 
 impl OutputOptions {
-    /// Also sets the language and the detail that `settings` ask of the packs.
+    /// Also adopts the language, and sets it and the detail that `settings` ask of the packs.
     pub(crate) fn validate(self, sources: &[Source], settings: &mut Settings) -> anyhow::Result<Outputs> {
         let Self { format, output, report: extra, quiet, verbose, language, cover } = self;
         let detail = match (quiet, verbose) {
@@ -115,7 +114,7 @@ impl OutputOptions {
             (_, true) => Detail::Verbose,
             _ => Detail::Normal,
         };
-        let language = language.or(settings.packs.language());
+        let language = language.adopt(&settings.packs);
         (settings.language, settings.list_low_confidence) = (language.code().to_owned(), verbose);
 
         let output = output.filter(|path| path != Path::new("-")).map(ReportFile::new).transpose()?;
@@ -127,15 +126,33 @@ impl OutputOptions {
             let path = file.path().display();
             let is_scanned = sources.iter().flat_map(files_read).any(|read| file.would_replace(read))
                 || sources.iter().any(|source| file.replaced().is_some_and(|path| source.holds_code_at(path)));
-            ensure!(!is_scanned, "{path} is being scanned, and a report would replace it; choose another file");
+            ensure!(
+                !is_scanned,
+                say!(
+                    "{path} is being scanned, and a report would replace it; choose another file",
+                    "se está analizando {path}, y un informe lo sustituiría; elige otro archivo"
+                )
+            );
             let is_used = settings.packs.paths().any(|read| file.would_replace(read));
-            ensure!(!is_used, "the scan reads {path}, and a report would replace it; choose another file");
+            ensure!(
+                !is_used,
+                say!(
+                    "the scan reads {path}, and a report would replace it; choose another file",
+                    "el análisis lee {path}, y un informe lo sustituiría; elige otro archivo"
+                )
+            );
             let is_repeated = files[..index].iter().any(|other| file.collides_with(other));
-            ensure!(!is_repeated, "two reports would both go to {path}; give each a file of its own");
+            ensure!(
+                !is_repeated,
+                say!(
+                    "two reports would both go to {path}; give each a file of its own",
+                    "dos informes irían a {path}; da a cada uno su propio archivo"
+                )
+            );
         }
         let date = Some(jiff::Timestamp::now().strftime("%Y-%m-%d").to_string());
         let cover = Cover { client: cover.client_name, author: cover.author, contact: cover.contact, date };
-        Ok(Outputs { format, output, extra, detail, language: language.get(), cover })
+        Ok(Outputs { format, output, extra, detail, cover })
     }
 }
 
@@ -147,14 +164,8 @@ impl Outputs {
         format: Format,
         language: Language,
     ) -> io::Result<Vec<u8>> {
-        let outputs = Self {
-            format,
-            output: None,
-            extra: Vec::new(),
-            detail: Detail::Verbose,
-            language,
-            cover: Cover::default(),
-        };
+        let outputs =
+            Self { format, output: None, extra: Vec::new(), detail: Detail::Verbose, cover: Cover::default() };
         let mut bytes = Vec::new();
         language.speak(|| outputs.render(report, manifests, format, &mut bytes)).map(|()| bytes)
     }
@@ -165,8 +176,11 @@ impl Outputs {
         let mut files = self.output.iter().chain(self.extra.iter().map(|(_, file)| file));
         ensure!(
             !files.any(|file| file.collides_with(&stored)),
-            "a report would replace {}; choose another file",
-            path.display()
+            say!(
+                "a report would replace {}; choose another file",
+                "un informe sustituiría {}; elige otro archivo",
+                path.display()
+            )
         );
         Ok(())
     }
@@ -177,10 +191,6 @@ impl Outputs {
 
     /// Writes the files and then stdout, so that a file that cannot be written is on record in what follows it.
     pub(crate) fn deliver(&self, report: &mut Report, manifests: &[&Manifest]) {
-        self.language.speak(|| self.write_all(report, manifests));
-    }
-
-    fn write_all(&self, report: &mut Report, manifests: &[&Manifest]) {
         for (format, file) in &self.extra {
             self.save(report, manifests, *format, file);
         }
@@ -239,7 +249,14 @@ fn spare_inputs(report: &Report, file: &ReportFile) -> anyhow::Result<()> {
     let stored = report.pins_file.iter().chain(&report.baseline_file).map(String::as_str);
     let read: HashSet<&str> = origins.chain(located).chain(stored).collect();
     let is_read = read.into_iter().filter_map(real_file).any(|read| file.would_replace(&read));
-    ensure!(!is_read, "{} is being scanned, and a report would replace it; choose another file", file.path().display());
+    ensure!(
+        !is_read,
+        say!(
+            "{} is being scanned, and a report would replace it; choose another file",
+            "se está analizando {}, y un informe lo sustituiría; elige otro archivo",
+            file.path().display()
+        )
+    );
     Ok(())
 }
 

@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use assay_model::{Phrase, say};
 use assay_report::terminal;
 use assay_scan::Progress;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -36,9 +37,13 @@ impl Spinner {
     }
 
     pub(crate) fn compiling(&self, pack: &str, bytes: usize) {
-        let message = format!("Compiling {pack} for this machine");
+        let message = say!("Compiling {pack} for this machine", "Compilando {pack} para este equipo");
         if bytes >= SLOW_BYTES {
-            self.announce(&format!("{message}: {} MB, which takes a while", bytes / 1_000_000));
+            self.announce(&say!(
+                "{message}: {} MB, which takes a while",
+                "{message}: {} MB, lo que lleva un rato",
+                bytes / 1_000_000
+            ));
         } else {
             self.set(&message);
         }
@@ -72,11 +77,15 @@ pub(crate) fn spin<T>(wanted: bool, message: &'static str, work: impl FnOnce(&Sp
 
 /// Runs `work` with a callback for a scan's progress.
 pub(crate) fn show<T>(wanted: bool, work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> T) -> T {
-    spin(wanted, "Scanning", |spinner| {
+    spin(wanted, Phrase("Scanning", "Analizando").get(), |spinner| {
         work(&|progress| match progress {
-            Progress::Compiling { pack, bytes } => spinner.compiling(&format!("the {pack} pack once"), bytes),
-            Progress::Waiting => spinner.set("Waiting for the server"),
-            Progress::Judged { done, total } => spinner.set(&format!("Scanned {done} of {total}")),
+            Progress::Compiling { pack, bytes } => {
+                spinner.compiling(&say!("the {pack} pack once", "una sola vez el paquete {pack}"), bytes)
+            }
+            Progress::Waiting => spinner.set(Phrase("Waiting for the server", "Esperando al servidor").get()),
+            Progress::Judged { done, total } => {
+                spinner.set(&say!("Scanned {done} of {total}", "Analizados {done} de {total}"))
+            }
         })
     })
 }

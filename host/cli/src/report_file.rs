@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use assay_model::{Phrase, say};
 use assay_registry::files;
 
 use crate::console::BUFFER_BYTES;
@@ -26,17 +27,30 @@ impl ReportFile {
     /// Checks what can be checked before the work that the report is about.
     pub(crate) fn new(path: PathBuf) -> anyhow::Result<Self> {
         let resolve = || match fs::metadata(&path) {
-            Ok(metadata) if metadata.is_dir() => bail!("it is a folder"),
-            Ok(_) if is_link_out(&path) => bail!("it is a link that leaves the working folder; name the file itself"),
+            Ok(metadata) if metadata.is_dir() => bail!(say!("it is a folder", "es una carpeta")),
+            Ok(_) if is_link_out(&path) => bail!(say!(
+                "it is a link that leaves the working folder; name the file itself",
+                "es un enlace que sale de la carpeta de trabajo; indica el propio archivo"
+            )),
             Ok(metadata) if !metadata.is_file() => Ok(None),
             Ok(_) => Ok(Some(path.canonicalize()?)),
             Err(_) => {
                 let absolute = std::path::absolute(&path)?;
-                let (folder, name) = absolute.parent().zip(absolute.file_name()).context("it is no file's name")?;
-                Ok(Some(folder.canonicalize().context("its folder could not be found")?.join(name)))
+                let (folder, name) = absolute
+                    .parent()
+                    .zip(absolute.file_name())
+                    .context(Phrase("it is no file's name", "no es un nombre de archivo").get())?;
+                Ok(Some(
+                    folder
+                        .canonicalize()
+                        .context(Phrase("its folder could not be found", "no se encontró su carpeta").get())?
+                        .join(name),
+                ))
             }
         };
-        let replaces = resolve().with_context(|| format!("cannot write a report to {}", path.display()))?;
+        let replaces = resolve().with_context(|| {
+            say!("cannot write a report to {}", "no se puede escribir un informe en {}", path.display())
+        })?;
         Ok(Self { path, replaces })
     }
 
@@ -64,6 +78,8 @@ impl ReportFile {
             render(&mut out).and_then(|()| out.flush())
         };
         let written = files::replace_with(&self.path, fill);
-        written.with_context(|| format!("could not write the report to {}", self.path.display()))
+        written.with_context(|| {
+            say!("could not write the report to {}", "no se pudo escribir el informe en {}", self.path.display())
+        })
     }
 }

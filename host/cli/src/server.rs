@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use assay_model::Report;
+use assay_model::{Phrase, Report, say};
 use assay_registry::net;
 use assay_scan::{AddedPacks, Admitted, CollectOptions, Launch, Scanner, Settings, Source};
 
@@ -95,7 +95,13 @@ impl ServerOptions {
     /// Puts how to reach the server into `settings`, whose packs must be set already.
     pub(crate) fn validate(self, settings: &mut Settings) -> anyhow::Result<Server> {
         let server = self.validate_optional(settings)?;
-        server.context("name a server: its URL, its command line in quotes, or its command after `--`")
+        server.context(
+            Phrase(
+                "name a server: its URL, its command line in quotes, or its command after `--`",
+                "indica un servidor: su URL, su línea de comandos entre comillas o su comando después de `--`",
+            )
+            .get(),
+        )
     }
 
     pub(crate) fn validate_optional(self, settings: &mut Settings) -> anyhow::Result<Option<Server>> {
@@ -103,7 +109,9 @@ impl ServerOptions {
         let source = match self.server {
             // A command may have a URL among its arguments.
             Some(text) if text.split_whitespace().next().is_some_and(|word| word.contains("://")) => Source::Url(text),
-            Some(line) => Source::command_line(&line).context("the server's command could not be read")?,
+            Some(line) => Source::command_line(&line).context(
+                Phrase("the server's command could not be read", "no se pudo leer el comando del servidor").get(),
+            )?,
             None if self.command.is_empty() => return Ok(None),
             None => Source::Command(self.command),
         };
@@ -163,7 +171,10 @@ fn refusal(report: &Report) -> String {
     });
     let causes: Vec<String> = report.errors.iter().cloned().chain(of_targets).collect();
     match causes.is_empty() {
-        true => "the policy does not allow this server; `mcp-assay scan` says why".to_owned(),
+        true => say!(
+            "the policy does not allow this server; `mcp-assay scan` says why",
+            "la política no permite este servidor; `mcp-assay scan` explica por qué"
+        ),
         false => causes.join("; "),
     }
 }
@@ -182,7 +193,12 @@ impl Permission {
         let is_elsewhere = url.parse().is_ok_and(|url| !net::is_loopback(&url));
         ensure!(
             self.authorized || !is_elsewhere,
-            "this server is not on this machine; if you own it, or have its owner's leave to test it, add --authorized"
+            say!(
+                "this server is not on this machine; if you own it, or have its owner's leave to test it, add \
+                 --authorized",
+                "este servidor no está en este equipo; si es tuyo, o su propietario te permite probarlo, añade \
+                 --authorized"
+            )
         );
         Ok(())
     }

@@ -1,45 +1,86 @@
 //! Why a request got no result. Messages can quote hostile text and secrets.
 
 use std::borrow::Cow;
+use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
 
 use assay_model::json::{ParseError, Value};
 use assay_model::limits::MESSAGE_BYTES;
+use assay_model::{Phrase, say};
 use reqwest::StatusCode;
 use rmcp::model::ErrorCode;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
-    #[error("the command `{0}` was not found; install it, or give its full path")]
+    #[error("{}", say!(
+        "the command `{0}` was not found; install it, or give its full path",
+        "no se encontró el comando `{0}`; instálalo o indica su ruta completa",
+        .0
+    ))]
     CommandNotFound(String),
-    #[error("the command `{program}` could not be started: {cause}")]
+    #[error("{}", say!(
+        "the command `{program}` could not be started: {cause}",
+        "no se pudo iniciar el comando `{program}`: {cause}"
+    ))]
     Launch { program: String, cause: String },
-    #[error("the scan was interrupted")]
+    #[error("{}", say!("the scan was interrupted", "se interrumpió el análisis"))]
     Interrupted,
-    #[error("the server {how} before it answered{clues}")]
-    Ended { how: String, clues: String },
-    #[error("the server timed out: no answer within {} s; if it is only slow, raise --timeout{clues}", allowed.as_secs_f64())]
+    #[error("{}", say!("the server {how} before it answered{clues}", "el servidor {how} antes de responder{clues}"))]
+    Ended { how: Ending, clues: String },
+    #[error("{}", say!(
+        "the server timed out: no answer within {} s; if it is only slow, raise --timeout{clues}",
+        "se agotó la espera: el servidor no respondió en {} s; si solo es lento, aumenta --timeout{clues}",
+        allowed.as_secs_f64()
+    ))]
     Timeout { allowed: Duration, clues: String },
-    #[error("the server sent a message past the size limit of {} MiB", MESSAGE_BYTES >> 20)]
+    #[error("{}", say!(
+        "the server sent a message past the size limit of {} MiB",
+        "el servidor envió un mensaje que supera el límite de {} MiB",
+        MESSAGE_BYTES >> 20
+    ))]
     TooLarge,
-    #[error("the server sent a message that cannot be read: {0}")]
+    #[error("{}", say!(
+        "the server sent a message that cannot be read: {0}",
+        "el servidor envió un mensaje que no se puede leer: {0}",
+        .0
+    ))]
     Malformed(ParseError),
-    #[error("the server answered with {0}")]
+    #[error("{}", say!("the server answered with {0}", "el servidor respondió con {0}", .0))]
     Refused(Refusal),
-    #[error("the URL is not valid: {0}")]
+    #[error("{}", say!("the URL is not valid: {0}", "la URL no es válida: {0}", .0))]
     Url(String),
-    #[error("the header `{0}` has a character that HTTP does not allow in its name or value")]
+    #[error("{}", say!(
+        "the header `{0}` has a character that HTTP does not allow in its name or value",
+        "la cabecera `{0}` tiene en su nombre o su valor un carácter que HTTP no admite",
+        .0
+    ))]
     Header(String),
-    #[error("the connection failed: {0}")]
+    #[error("{}", say!("the connection failed: {0}", "falló la conexión: {0}", .0))]
     Network(String),
-    #[error("the server answered HTTP {status}{}{}", advice(*status), Labelled(": ", detail))]
+    #[error("{}", say!(
+        "the server answered HTTP {status}{}{}",
+        "el servidor respondió HTTP {status}{}{}",
+        advice(*status), Labelled(": ", detail)
+    ))]
     Status { status: StatusCode, detail: String, refusal: Option<Refusal>, denial: Option<Denial> },
-    #[error("the server redirects to {0}, which was not followed; if you trust that address, scan it instead")]
+    #[error("{}", say!(
+        "the server redirects to {0}, which was not followed; if you trust that address, scan it instead",
+        "el servidor redirige a {0}, y no se siguió la redirección; si confías en esa dirección, analízala en su lugar",
+        .0
+    ))]
     Redirect(String),
-    #[error("the server asks for messages at {0}, which is another origin; nothing was sent there")]
+    #[error("{}", say!(
+        "the server asks for messages at {0}, which is another origin; nothing was sent there",
+        "el servidor pide los mensajes en {0}, que es otro origen; no se envió nada allí",
+        .0
+    ))]
     ForeignEndpoint(String),
-    #[error("the server answered with {0}, not an MCP reply; check that the URL is its MCP endpoint")]
+    #[error("{}", say!(
+        "the server answered with {0}, not an MCP reply; check that the URL is its MCP endpoint",
+        "el servidor respondió con {0}, no con una respuesta MCP; comprueba que la URL sea su punto de acceso MCP",
+        .0
+    ))]
     NotMcp(String),
 }
 
@@ -77,10 +118,32 @@ impl Error {
 
 fn advice(status: StatusCode) -> &'static str {
     match status {
-        StatusCode::FORBIDDEN => " (check the login, or the credentials given with --header)",
-        StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED => " (check the path, which is often /mcp or /sse)",
+        StatusCode::FORBIDDEN => Phrase(
+            " (check the login, or the credentials given with --header)",
+            " (comprueba el inicio de sesión o las credenciales dadas con --header)",
+        )
+        .get(),
+        StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED => {
+            Phrase(" (check the path, which is often /mcp or /sse)", " (comprueba la ruta, que suele ser /mcp o /sse)")
+                .get()
+        }
         _ => "",
     }
+}
+
+/// How a server went away. It is worded only when it is shown, since packs read it in English.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Ending {
+    #[error("{}", say!("exited ({0})", "terminó ({0})", .0))]
+    Exited(ExitStatus),
+    #[error("{}", say!("closed its stdout", "cerró su stdout"))]
+    ClosedStdout,
+    #[error("{}", say!("closed its event stream", "cerró su flujo de eventos"))]
+    ClosedStream,
+    #[error("{}", say!("ended the session", "cerró la sesión"))]
+    EndedSession,
+    #[error("{}", say!("stopped answering", "dejó de atender"))]
+    FellSilent,
 }
 
 /// An HTTP status that another token could change.
@@ -126,5 +189,9 @@ impl std::fmt::Display for Labelled<'_> {
 /// All of a text or none of it: half a secret would get past masking.
 pub(crate) fn quotable(text: &str) -> Cow<'_, str> {
     const LONGEST: usize = 2_000;
-    if text.len() <= LONGEST { text.into() } else { format!("({} bytes, too long to quote)", text.len()).into() }
+    if text.len() <= LONGEST {
+        text.into()
+    } else {
+        say!("({} bytes, too long to quote)", "({} bytes, demasiado largo para citarlo)", text.len()).into()
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use assay_model::say;
 use url::Url;
 
 use crate::Remote;
@@ -19,9 +20,15 @@ pub enum Source {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CommandLineError {
-    #[error("the command is empty; give the program that starts the server")]
+    #[error("{}", say!(
+        "the command is empty; give the program that starts the server",
+        "el comando está vacío; indica el programa que inicia el servidor"
+    ))]
     Empty,
-    #[error("the command has an unclosed quote or ends in a backslash; fix it, or put the command after `--`")]
+    #[error("{}", say!(
+        "the command has an unclosed quote or ends in a backslash; fix it, or put the command after `--`",
+        "el comando tiene comillas sin cerrar o termina en una barra invertida; corrígelo o ponlo después de `--`"
+    ))]
     Unclosed,
 }
 

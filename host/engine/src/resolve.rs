@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use assay_model::json::{Type, Value};
-use assay_model::{Confidence, Excerpt, Severity, Subject};
+use assay_model::{Confidence, Excerpt, Phrase, Severity, Subject, say};
 
 use crate::limits::ARGUMENTS;
 use crate::mask::{MASKED, SHORTEST_SECRET, WITHHELD};
@@ -59,7 +59,11 @@ fn checked<'a>(seen: Seen<'a>, excerpt: wit::Excerpt) -> Result<(FieldText<'a>, 
     let span = excerpt.span.start as usize..excerpt.span.end as usize;
     match field.text.get(span.clone()) {
         Some(_) => Ok((field, span)),
-        None => Err(invalid(format!("the span {span:?} is not whole characters of a {}-byte field", field.text.len()))),
+        None => Err(invalid(say!(
+            "the span {span:?} is not whole characters of a {}-byte field",
+            "el intervalo {span:?} no abarca caracteres enteros de un campo de {} bytes",
+            field.text.len()
+        ))),
     }
 }
 
@@ -76,18 +80,34 @@ pub(crate) fn finding(
     lasting: Option<&Secrets>,
 ) -> Result<Detection, PackFailure> {
     let rules = &scene.rules.packs[pack].pack.manifest().rules;
-    let rule = rules.get(finding.rule as usize).ok_or_else(|| invalid(format!("it has no rule {}", finding.rule)))?;
+    let rule = rules
+        .get(finding.rule as usize)
+        .ok_or_else(|| invalid(say!("it has no rule {}", "no tiene la regla {}", finding.rule)))?;
     let seen = scene.seen(pack, finding.subject)?;
     let subject = (finding.subject - scene.first_id) as usize;
     let severity = finding.severity.map_or(rule.severity, |severity| Severity::ALL[severity as usize]);
     if severity > rule.severity {
-        return Err(invalid(format!("`{}` reported {severity}, above its declared {}", rule.id, rule.severity)));
+        return Err(invalid(say!(
+            "`{}` reported {severity}, above its declared {}",
+            "`{}` notificó {severity}, por encima de la gravedad declarada, {}",
+            rule.id,
+            rule.severity
+        )));
     }
     if !rule.subjects.iter().any(|kind| kind == seen.subject.kind.as_str()) || subject >= scene.subject_count() {
-        return Err(invalid(format!("`{}` reported on a {}, which it did not ask for", rule.id, seen.subject.kind)));
+        return Err(invalid(say!(
+            "`{}` reported on a {}, which it did not ask for",
+            "`{}` notificó algo sobre un elemento de tipo {}, que no había pedido",
+            rule.id,
+            seen.subject.kind
+        )));
     }
     if finding.args.len() > ARGUMENTS {
-        return Err(invalid(format!("`{}` gave more than {ARGUMENTS} arguments", rule.id)));
+        return Err(invalid(say!(
+            "`{}` gave more than {ARGUMENTS} arguments",
+            "`{}` dio más de {ARGUMENTS} argumentos",
+            rule.id
+        )));
     }
     let mask = &secrets.mask;
     let locate = |place: wit::Place, args: &mut [String], secrets: &Secrets| match place {
@@ -178,14 +198,25 @@ fn in_body(subject: &Subject, pointer: String, mask: &Mask) -> Result<Located, P
         let start = subject.body().range().start;
         return Ok((pointer, mask.excerpt(&subject.name, 0..subject.name.len()), Some(start..start + 1)));
     }
-    let value =
-        subject.body().lookup_nearest(&pointer).ok_or_else(|| invalid("a finding points at nothing in its subject"))?;
+    let value = subject.body().lookup_nearest(&pointer).ok_or_else(|| {
+        invalid(
+            Phrase("a finding points at nothing in its subject", "un hallazgo no apunta a nada en su elemento").get(),
+        )
+    })?;
     Ok((pointer, quote(value, mask), Some(value.range())))
 }
 
 fn in_facts(subject: &Subject, pointer: String, mask: &Mask) -> Result<Located, PackFailure> {
     let fact = subject.facts.as_ref().and_then(|facts| facts.root().lookup(&pointer));
-    let fact = fact.ok_or_else(|| invalid("a finding points at nothing in its subject's facts"))?;
+    let fact = fact.ok_or_else(|| {
+        invalid(
+            Phrase(
+                "a finding points at nothing in its subject's facts",
+                "un hallazgo no apunta a nada en los datos observados de su elemento",
+            )
+            .get(),
+        )
+    })?;
     // A saved listing can state some facts itself, and then they have a line.
     let stated =
         subject.body().lookup(&pointer).filter(|stated| stated.text_head(QUOTED_BYTES) == fact.text_head(QUOTED_BYTES));

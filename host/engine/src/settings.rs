@@ -1,19 +1,23 @@
 //! A pack's settings, held to the schema that it declares.
 
-use assay_model::Manifest;
+use assay_model::{Manifest, Phrase, say};
 use jsonschema::error::ValidationErrorKind;
 use serde_json::{Map, Value};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SettingsError {
-    #[error("takes no settings")]
+    #[error("{}", say!("takes no settings", "no admite ajustes"))]
     TakesNone,
-    #[error("declares a settings schema that cannot be used: {0}")]
+    #[error("{}", say!(
+        "declares a settings schema that cannot be used: {0}",
+        "declara un esquema de ajustes que no se puede usar: {0}",
+        .0
+    ))]
     Schema(String),
     /// `key` is a member of the object at `pointer`.
-    #[error("has no setting `{}`", dotted(&format!("{pointer}/{key}")))]
+    #[error("{}", say!("has no setting `{}`", "no tiene el ajuste `{}`", dotted(&format!("{pointer}/{key}"))))]
     Unknown { pointer: String, key: String },
-    #[error("refuses {}: {cause}", named(pointer))]
+    #[error("{}", say!("refuses {}: {cause}", "rechaza {}: {cause}", named(pointer)))]
     Refused { pointer: String, cause: String },
 }
 
@@ -22,7 +26,11 @@ fn dotted(pointer: &str) -> String {
 }
 
 fn named(pointer: &str) -> String {
-    if pointer.is_empty() { "its settings".to_owned() } else { format!("the setting `{}`", dotted(pointer)) }
+    if pointer.is_empty() {
+        say!("its settings", "sus ajustes")
+    } else {
+        say!("the setting `{}`", "el ajuste `{}`", dotted(pointer))
+    }
 }
 
 /// `given`, and for each key that it lacks, the `default` of the schema's property of that name.
@@ -48,7 +56,10 @@ pub fn checked_settings(manifest: &Manifest, given: Map<String, Value>) -> Resul
                 SettingsError::Unknown { pointer, key: unexpected[0].clone() }
             }
             // A setting may be a secret, so it is not quoted.
-            _ => SettingsError::Refused { pointer, cause: error.masked_with("the value").to_string() },
+            _ => SettingsError::Refused {
+                pointer,
+                cause: error.masked_with(Phrase("the value", "el valor").get()).to_string(),
+            },
         }
     });
     // A misspelt key explains a missing one.

@@ -1,8 +1,10 @@
 //! The words that grade a finding and a target.
 
+use crate::say;
+
 /// A word that names no value of the type it was read as.
 #[derive(Debug, thiserror::Error)]
-#[error("`{word}` is not one of: {}", expected.join(", "))]
+#[error("{}", say!("`{word}` is not one of: {}", "`{word}` no es ninguno de estos: {}", expected.join(", ")))]
 pub struct UnknownWord {
     pub word: String,
     pub expected: Vec<&'static str>,

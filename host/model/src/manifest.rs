@@ -98,16 +98,30 @@ impl RuleSpec {
     pub fn wording(&self, language: &str) -> Option<&Wording> {
         self.text.get(language).or_else(|| self.text.get("en"))
     }
+
+    /// The rule's page in `language`, or else as it was first written.
+    pub fn page(&self, language: &str) -> &str {
+        self.text.get(language).map(|wording| &wording.about).filter(|about| !about.is_empty()).unwrap_or(&self.about)
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Wording {
     /// A few words. For a capability, what the server can do: "Runs commands".
     pub title: String,
     /// `{0}`, `{1}` and so on stand for a finding's arguments.
     pub message: String,
     pub fix: String,
+    /// The rule's page in this language.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub about: String,
+    #[serde(default, skip_serializing_if = "Terms::is_empty")]
+    pub terms: Terms,
 }
+
+/// The rule's own words that it gives as arguments, each with its translation. One that ends in a space also stands
+/// for the start of an argument.
+pub type Terms = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Example {
@@ -115,17 +129,31 @@ pub struct Example {
     pub quiet: String,
 }
 
-/// A rule's message with `{0}`, `{1}` and so on filled in. An argument is never read as a template.
-pub fn fill_message(template: &str, args: &[String]) -> String {
+/// A rule's message with `{0}`, `{1}` and so on filled in. An argument is never read as a template, and one
+/// between backticks is a quotation, which `terms` leave alone.
+pub fn fill_message(template: &str, args: &[String], terms: &Terms) -> String {
     let mut message = String::with_capacity(template.len() + args.iter().map(String::len).sum::<usize>());
     let mut pieces = template.split('{');
     message.extend(pieces.next());
     for piece in pieces {
         let slot = piece.split_once('}').and_then(|(index, rest)| Some((index.parse::<usize>().ok()?, rest)));
         match slot {
-            Some((index, rest)) => message.extend([args.get(index).map_or("?", String::as_str), rest]),
+            Some((index, rest)) => {
+                let argument = args.get(index).map_or("?", String::as_str);
+                let is_quoted = message.ends_with('`') && rest.starts_with('`');
+                message.extend(translated(argument, terms).filter(|_| !is_quoted).unwrap_or([argument, ""]));
+                message.push_str(rest);
+            }
             None => message.extend(["{", piece]),
         }
     }
     message
+}
+
+/// The translation of an argument's term, and what follows that term.
+fn translated<'a>(argument: &'a str, terms: &'a Terms) -> Option<[&'a str; 2]> {
+    terms.iter().find_map(|(term, translation)| {
+        let rest = argument.strip_prefix(term.as_str()).filter(|rest| rest.is_empty() || term.ends_with(' '))?;
+        Some([translation.as_str(), rest])
+    })
 }

@@ -116,7 +116,7 @@ impl Caller {
         match answer.outcome() {
             Outcome::Crash => Some(answer),
             Outcome::Silence => {
-                let ended = Error::Ended { how: "stopped answering".to_owned(), clues: String::new() };
+                let ended = Error::Ended { how: assay_client::Ending::FellSilent, clues: String::new() };
                 Some(Answer { reply: Err(ended), ..answer })
             }
             _ => None,

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use assay_client::Endpoint;
+use assay_model::Phrase;
 use assay_registry::files;
 
 pub struct Canary(PathBuf);
@@ -16,7 +17,11 @@ impl Canary {
 
     /// The path is the same in every run, so that a seed gives the same payloads.
     pub fn plant() -> io::Result<Self> {
-        let cache = assay_scan::cache_folder().ok_or_else(|| io::Error::other("there is no home folder to hold it"))?;
+        let cache = assay_scan::cache_folder().ok_or_else(|| {
+            io::Error::other(
+                Phrase("there is no home folder to hold it", "no hay carpeta personal donde guardarlo").get(),
+            )
+        })?;
         let path = cache.join("canary").join("canary.txt");
         files::replace_in_private_folder(&path, format!("{}\n", Self::TEXT).as_bytes())?;
         path.canonicalize().map(Self)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use assay_model::json::{Document, Syntax};
-use assay_model::{Subject, SubjectKind};
+use assay_model::{Language, Subject, SubjectKind};
 use serde_json::{Value, json};
 
 use crate::Answer;
@@ -32,7 +32,8 @@ pub fn subject_after(
     // The reply goes in as it was written, with its duplicate keys.
     let rest = match (answer.written(), &answer.reply) {
         (Some(reply), _) => format!(r#","reply":{reply}"#),
-        (None, Err(error)) => format!(r#","failure":{}"#, json!(error.to_string())),
+        // What a rule finds must not depend on the report's language.
+        (None, Err(error)) => format!(r#","failure":{}"#, json!(Language::English.speak(|| error.to_string()))),
         (None, Ok(_)) => String::new(),
     };
     let earlier = if earlier.is_empty() { String::new() } else { format!(r#","earlier":[{}]"#, earlier.join(",")) };

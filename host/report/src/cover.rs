@@ -1,6 +1,7 @@
 //! What a document says about itself.
 
-use crate::language::Phrase;
+use assay_model::Phrase;
+
 use crate::words::document;
 
 #[derive(Clone, Debug, Default)]

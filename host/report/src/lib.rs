@@ -6,7 +6,7 @@
 //!   [`pack`] describes a pack's file, [`junit`] behaviour checks, and [`checklist`] what `doctor` found.
 //! - `escape` says which characters are never written as they are. `layout` wraps and aligns text for a terminal;
 //!   it takes only raw text and escapes all of it, so no renderer can forget to.
-//! - `words` holds all of the reports' own wording, in each [`Language`].
+//! - `words` holds the wording of a scan's report and of rule pages, in each [`Language`].
 //!
 //! Terminal output always carries ANSI styles, for the caller to strip where they are not wanted.
 //! This crate decides nothing and does no I/O.
@@ -21,7 +21,6 @@ pub mod escape;
 pub mod html;
 pub mod json;
 pub mod junit;
-mod language;
 mod layout;
 pub mod markdown;
 mod outline;
@@ -34,5 +33,5 @@ mod style;
 pub mod terminal;
 mod words;
 
+pub use assay_model::Language;
 pub use cover::Cover;
-pub use language::Language;

@@ -2,10 +2,9 @@
 
 use std::io::{self, Write};
 
-use assay_model::{Manifest, RuleSpec};
+use assay_model::{Manifest, Phrase, RuleSpec};
 use serde::Serialize;
 
-use crate::language::Phrase;
 use crate::layout::{Page, spaces, text};
 use crate::style::{BOLD, DIM, NAME, PLAIN};
 use crate::{json, rules, words};

@@ -2,10 +2,9 @@
 
 use std::io::{self, Write};
 
-use assay_model::{Kind, Manifest, RuleSpec, Sample, Severity};
+use assay_model::{Kind, Manifest, Phrase, RuleSpec, Sample, Severity};
 use serde::Serialize;
 
-use crate::language::Phrase;
 use crate::layout::{Page, spaces, text};
 use crate::style::{self, BOLD, DIM, NAME, PLAIN};
 use crate::{json, words};
@@ -71,7 +70,7 @@ pub(crate) fn facts(rule: &RuleSpec) -> Vec<(&'static str, String)> {
         rule.aliases.join(", "),
         words::kind(rule.kind).to_owned(),
         words::up_to(rule.severity),
-        rule.subjects.join(", "),
+        rule.subjects.iter().map(|kind| words::subject_named(kind)).collect::<Vec<_>>().join(", "),
         rule.supersedes.join(", "),
         rule.tags.join(", "),
     ];
@@ -107,7 +106,7 @@ pub fn explain(manifest: &Manifest, rule: &RuleSpec, language: &str, width: usiz
     let facts = facts(rule);
     page.gap();
     page.table(2, facts.iter().map(|(label, _)| [text(label, DIM)]).collect(), |row, _| text(&facts[row].1, PLAIN));
-    for paragraph in paragraphs(&rule.about) {
+    for paragraph in paragraphs(rule.page(language)) {
         page.gap();
         page.item(spaces(2), &text(&paragraph, PLAIN));
     }

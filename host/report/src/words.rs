@@ -8,11 +8,9 @@ pub(crate) mod protocol;
 pub(crate) mod source;
 
 use assay_model::{
-    Confidence, Counts, FailedGate, Kind, Origin, PackSummary, PolicySummary, Severity, SubjectKind, Suppression,
-    Verdict, WrongAnswer,
+    Confidence, Counts, FailedGate, Kind, Origin, PackSummary, Phrase, PolicySummary, Severity, SubjectKind,
+    Suppression, Verdict, WrongAnswer, say,
 };
-
-use crate::language::{Phrase, say};
 
 pub(crate) const ERROR: Phrase = Phrase("error", "error");
 pub(crate) const WARNING: Phrase = Phrase("warning", "aviso");
@@ -144,6 +142,11 @@ pub(crate) fn subject_kind(kind: SubjectKind) -> &'static str {
     Phrase(kind.as_str(), spanish).get()
 }
 
+/// A kind that this host does not have keeps its name.
+pub(crate) fn subject_named(kind: &str) -> &str {
+    kind.parse().map_or(kind, |kind| subject_kind(kind))
+}
+
 pub(crate) fn findings_of(kind: Kind, count: usize) -> String {
     match kind {
         Kind::Threat => counted(count, ["threat", "threats"], ["amenaza", "amenazas"]),
@@ -184,7 +187,7 @@ pub(crate) fn checked(parts: &[String]) -> String {
         "behaviour" => Phrase("behaviour", "comportamiento").get(),
         "protocol" => Phrase("protocol", "protocolo").get(),
         "source" => Phrase("source", "código fuente").get(),
-        other => other.parse().map_or(other, |kind| subject_kind(kind)),
+        other => subject_named(other),
     });
     match parts.collect::<Vec<_>>().as_slice() {
         [] => say!("checked: nothing", "revisado: nada"),
@@ -302,6 +305,20 @@ pub(crate) fn suppression(suppression: &Suppression) -> String {
 }
 
 pub(crate) fn decoded_from(disguise: &str) -> String {
+    const DISGUISES: [Phrase; 11] = [
+        Phrase("tag characters", "caracteres de etiqueta"),
+        Phrase("variation selectors", "selectores de variación"),
+        Phrase("zero-width characters", "caracteres de ancho cero"),
+        Phrase("hex", "hexadecimal"),
+        Phrase("character codes", "códigos de caracteres"),
+        Phrase("percent-encoding", "codificación por ciento"),
+        Phrase("HTML entities", "entidades HTML"),
+        Phrase("backslash escapes", "escapes con barra invertida"),
+        Phrase("reversed text", "texto invertido"),
+        Phrase("digits for letters", "cifras en lugar de letras"),
+        Phrase("spaced letters", "letras separadas"),
+    ];
+    let disguise = DISGUISES.into_iter().find(|known| known.0 == disguise).map_or(disguise, |known| known.get());
     say!("decoded from {disguise}", "descodificado de {disguise}")
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use assay_model::{Kind, Manifest, RuleSpec, Severity, SubjectKind};
+use assay_model::{Kind, Manifest, Phrase, RuleSpec, Severity, SubjectKind, Terms, fill_message};
 
 use crate::{ScanError, spelling};
 
@@ -18,6 +18,7 @@ pub(crate) struct Rule {
     pub(crate) severity: Severity,
     pub(crate) title: Arc<str>,
     pub(crate) message: String,
+    terms: Terms,
     pub(crate) fix: Arc<str>,
     pub(crate) subjects: Vec<SubjectKind>,
     pub(crate) measures_quality: bool,
@@ -59,6 +60,10 @@ pub(crate) struct Selection {
 impl Catalog {
     pub(crate) fn id_of(&self, detection: &assay_engine::Detection) -> &Arc<str> {
         &self.rules[self.packs[detection.pack].first_rule + detection.rule].id
+    }
+
+    pub(crate) fn title_of(&self, id: &str) -> Option<&str> {
+        self.rules.iter().find(|rule| &*rule.id == id).map(|rule| &*rule.title)
     }
 
     pub(crate) fn new(manifests: &[&Manifest], language: &str) -> Self {
@@ -113,9 +118,11 @@ impl Catalog {
             return Ok(matching(kind.as_str(), &|rule| rule.kind == kind));
         }
         let expected = match scope {
-            Scope::Rule => "a rule's id or alias",
-            Scope::Pack => "a rule or a pack",
-            Scope::Kind => "a rule, a pack or a kind of finding",
+            Scope::Rule => Phrase("a rule's id or alias", "el identificador ni el alias de una regla").get(),
+            Scope::Pack => Phrase("a rule or a pack", "una regla ni un paquete").get(),
+            Scope::Kind => {
+                Phrase("a rule, a pack or a kind of finding", "una regla, un paquete ni un tipo de hallazgo").get()
+            }
         };
         let suggestion = self.nearest(selector, scope).map(str::to_owned);
         Err(ScanError::UnknownSelector { selector: selector.to_owned(), expected, suggestion })
@@ -129,6 +136,10 @@ impl Catalog {
 }
 
 impl Rule {
+    pub(crate) fn message_with(&self, arguments: &[String]) -> String {
+        fill_message(&self.message, arguments, &self.terms)
+    }
+
     pub(crate) fn worded(manifest: &Manifest, spec: &RuleSpec, language: &str) -> Self {
         let (title, message, fix) = spec.wording(language).map_or(("", "", ""), |w| (&w.title, &w.message, &w.fix));
         Self {
@@ -138,6 +149,7 @@ impl Rule {
             severity: spec.severity,
             title: title.into(),
             message: message.to_owned(),
+            terms: spec.wording(language).map(|wording| wording.terms.clone()).unwrap_or_default(),
             fix: fix.into(),
             subjects: spec.subjects.iter().filter_map(|kind| kind.parse().ok()).collect(),
             measures_quality: spec.tags.iter().any(|tag| tag == "quality"),

@@ -1,6 +1,6 @@
 //! The packs that come from registries: those of the lock file, and those of the policy.
 
-use assay_model::BUILT_IN_PUBLISHER;
+use assay_model::{BUILT_IN_PUBLISHER, say};
 use assay_registry::consumer::Keyring;
 use assay_registry::{Pack, version_of};
 
@@ -29,8 +29,9 @@ impl AddedPacks {
             let chosen = &required.chosen;
             match position(packs, &chosen.name) {
                 Some(own) if !enforces || required.accepted.contains(packs[own].digest()) => continue,
-                Some(own) => warnings.push(format!(
+                Some(own) => warnings.push(say!(
                     "the policy does not accept this copy of `{}` {}, so its own release {} runs instead",
+                    "la política no acepta esta copia de `{}` {}, así que se ejecuta en su lugar su propia versión, {}",
                     chosen.name,
                     packs.remove(own).manifest().version,
                     chosen.version

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use assay_engine::{checked_settings, with_defaults};
-use assay_model::{BUILT_IN_PUBLISHER, Manifest, Origin, RuleSpec};
+use assay_model::{BUILT_IN_PUBLISHER, Manifest, Origin, RuleSpec, say};
 use assay_registry::consumer::{Enrolment, Keyring, LOCK_FILE, Library, Lock, PolicyPack};
 use assay_registry::{Pack, PackError, Policy, Trust, files, version_of};
 use rayon::prelude::*;
@@ -134,7 +134,12 @@ impl AddedPacks {
             let pack = self.load_one(path, listed.is_none_or(|(file, _)| !file.is_found()), keyring.trust())?;
             let name = &pack.manifest().name;
             if let Some((file, entry)) = listed.filter(|(_, entry)| entry.name != *name) {
-                let cause = format!("{} holds the pack `{name}`, not `{}`", path.display(), entry.name);
+                let cause = say!(
+                    "{} holds the pack `{name}`, not `{}`",
+                    "{} contiene el paquete `{name}`, no `{}`",
+                    path.display(),
+                    entry.name
+                );
                 return Err(file.error(entry.offset, cause));
             }
             if let Some((first, _)) = loaded.iter().find(|(_, other)| other.manifest().name == *name) {
@@ -158,9 +163,11 @@ impl AddedPacks {
         let Some((file, entry)) = self.entries().find(|(file, entry)| file.is_found() && !is_own(entry)) else {
             return Ok(());
         };
-        let cause = format!(
-            "`{}` has no `file`, and a file that was found in the working folder configures only the packs \
-             that it or {LOCK_FILE} adds; to use it all the same, name it with --settings {}",
+        let cause = say!(
+            "`{}` has no `file`, and a file that was found in the working folder configures only the packs that it or \
+             {LOCK_FILE} adds; to use it all the same, name it with --settings {}",
+            "`{}` no tiene `file`, y un archivo hallado en la carpeta de trabajo solo configura los paquetes que \
+             añaden él mismo o {LOCK_FILE}; para usarlo de todos modos, indícalo con --settings {}",
             entry.name,
             file.path().display()
         );
@@ -207,7 +214,11 @@ impl Installed {
         let is_missing = |entry: &PackEntry| packs.iter().all(|pack| pack.manifest().name != entry.name);
         // The user's file serves every project, also those that lack one of the packs that it has settings for.
         if let Some((file, entry)) = added.entries().find(|(file, it)| file.choice != Choice::User && is_missing(it)) {
-            let cause = format!("there is no pack `{}`; give it a `file`, or add it with --pack", entry.name);
+            let cause = say!(
+                "there is no pack `{}`; give it a `file`, or add it with --pack",
+                "no existe el paquete `{}`; dale un `file` o añádelo con --pack",
+                entry.name
+            );
             return Err(file.error(entry.offset, cause));
         }
         Ok(Self { packs, ..installed })

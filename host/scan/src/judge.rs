@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use assay_engine::{Detection, Mask, Outcome, PackFailure};
 use assay_model::{
-    CheckStatus, Collected, Confidence, Excerpt, Finding, Kind, Location, Step, Subject, SubjectKind, SubjectName,
-    Target, TargetKind, Verdict, fill_message,
+    CheckStatus, Collected, Confidence, Excerpt, Finding, Kind, Location, Phrase, Step, Subject, SubjectKind,
+    SubjectName, Target, TargetKind, Verdict, say,
 };
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -42,7 +42,14 @@ pub(crate) fn judge(
         && collected.kind != TargetKind::Settings
         && !any_rule_looks(subjects, plan)
     {
-        errors.push("no rule that is switched on looks at anything in this target; change --select or --ignore".into());
+        errors.push(
+            Phrase(
+                "no rule that is switched on looks at anything in this target; change --select or --ignore",
+                "ninguna regla activada examina nada de este objetivo; cambia --select o --ignore",
+            )
+            .get()
+            .into(),
+        );
     }
     let complete = errors.is_empty();
 
@@ -120,20 +127,24 @@ fn any_rule_looks(subjects: &[Subject], plan: &Plan) -> bool {
 
 pub(crate) fn failure_text(pack: &str, failure: &PackFailure, mask: &Mask) -> String {
     if !mask.withholds() {
-        return format!("the pack `{pack}` {}", mask.apply(&failure.to_string()));
+        return say!("the pack `{pack}` {}", "el paquete `{pack}` {}", mask.apply(&failure.to_string()));
     }
     // Whatever a pack wrote may quote the server, so only the host's own words are left.
     let cause = match failure {
         PackFailure::Deadline(_) | PackFailure::Memory(_) | PackFailure::Stack | PackFailure::Flood { .. } => {
             &failure.to_string()
         }
-        PackFailure::Unloadable(_) => "could not be loaded",
-        PackFailure::Settings(_) => "refused its settings",
-        PackFailure::Trap(_) => "crashed",
-        PackFailure::Invalid(_) => "gave an invalid answer",
-        PackFailure::Pattern(_) => "declares an unusable pattern",
+        PackFailure::Unloadable(_) => Phrase("could not be loaded", "no se pudo cargar").get(),
+        PackFailure::Settings(_) => Phrase("refused its settings", "rechazó sus ajustes").get(),
+        PackFailure::Trap(_) => Phrase("crashed", "falló").get(),
+        PackFailure::Invalid(_) => Phrase("gave an invalid answer", "dio una respuesta no válida").get(),
+        PackFailure::Pattern(_) => Phrase("declares an unusable pattern", "declara un patrón inservible").get(),
     };
-    format!("the pack `{pack}` {cause}; the target's text is withheld, because its secrets could not be masked")
+    say!(
+        "the pack `{pack}` {cause}; the target's text is withheld, because its secrets could not be masked",
+        "el paquete `{pack}` {cause}; no se muestra el texto del objetivo, porque no se pudieron enmascarar sus \
+         secretos"
+    )
 }
 
 /// Threats and weaknesses by severity, then capabilities, then hygiene; what decides nothing comes last.
@@ -179,7 +190,7 @@ fn findings(
             replay: subject.proves.as_ref().and_then(|it| Some(mask.for_names().apply(it.replay.as_ref()?).into())),
             pointer: detection.pointer,
             excerpt: detection.excerpt,
-            message: fill_message(&plan.catalog.rules[candidate.rule].message, &detection.args),
+            message: plan.catalog.rules[candidate.rule].message_with(&detection.args),
             location: subject.document.location(offset),
             ..bare_finding(candidate, subject, name, plan)
         };

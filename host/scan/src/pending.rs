@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread::{self, ScopedJoinHandle};
 
 use assay_collect::{Connection, Group, Member, Place, Server, Source};
-use assay_model::{Collected, Kind, Report, Severity, SubjectKind, Target, TargetKind, Verdict};
+use assay_model::{Collected, Kind, Phrase, Report, Severity, SubjectKind, Target, TargetKind, Verdict, say};
 use jiff::Timestamp;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
@@ -75,9 +75,9 @@ impl Waiting {
                 collected.errors.push(launch.refusal());
                 return None;
             }
-            collected
-                .notes
-                .extend(launch.unconfined.iter().map(|cause| format!("it ran without the sandbox: {cause}")));
+            collected.notes.extend(launch.unconfined.iter().map(|cause| {
+                say!("it ran without the sandbox: {cause}", "se ejecutó sin el entorno aislado: {cause}")
+            }));
         }
         Some(connection)
     }
@@ -200,13 +200,18 @@ impl Pending<'_> {
             let assessed = self.rules.assess(vec![(member.collected.clone(), &standing)]);
             let Collected { notes, errors, .. } = &mut member.collected;
             match assessed.targets.iter().find(|target| holds_threat(target)) {
-                Some(target) if target.verdict == Verdict::Block => {
-                    notes.push("it was not fetched, because it is blocked already".to_owned())
-                }
-                Some(_) => errors.push("it was not fetched, because its launch holds a threat".to_owned()),
-                None if !assessed.is_sound => {
-                    errors.push("it was not fetched, because its launch could not be checked".to_owned())
-                }
+                Some(target) if target.verdict == Verdict::Block => notes.push(say!(
+                    "it was not fetched, because it is blocked already",
+                    "no se descargó, porque ya está bloqueado"
+                )),
+                Some(_) => errors.push(say!(
+                    "it was not fetched, because its launch holds a threat",
+                    "no se descargó, porque su arranque contiene una amenaza"
+                )),
+                None if !assessed.is_sound => errors.push(say!(
+                    "it was not fetched, because its launch could not be checked",
+                    "no se descargó, porque no se pudo revisar su arranque"
+                )),
                 None => return true,
             }
             false
@@ -242,8 +247,12 @@ impl Pending<'_> {
         for (Waiting { member, standing, .. }, target) in members.iter_mut().zip(assessed.targets) {
             standing.disregards_found = member.server.is_some() && target.verdict == Verdict::Block;
             if standing.disregards_found {
-                let note =
-                    "the working folder's settings apply to a blocked launch only if you name them with --settings";
+                let note = Phrase(
+                    "the working folder's settings apply to a blocked launch only if you name them with --settings",
+                    "los ajustes de la carpeta de trabajo solo se aplican a un arranque bloqueado si los indicas con \
+                     --settings",
+                )
+                .get();
                 member.collected.notes.push(note.to_owned());
             }
         }
@@ -265,16 +274,23 @@ impl Pending<'_> {
         let collected = &mut waiting.member.collected;
         match judged {
             Some((_, target)) if target.verdict == Verdict::Block => {
-                return collected
-                    .notes
-                    .push("it was not started or contacted, because it is blocked already".to_owned());
+                return collected.notes.push(say!(
+                    "it was not started or contacted, because it is blocked already",
+                    "no se inició ni se contactó, porque ya está bloqueado"
+                ));
             }
             Some((assessed, _)) if !assessed.is_sound => {
-                return collected.errors.push("it was not started, because its launch could not be checked".to_owned());
+                return collected.errors.push(say!(
+                    "it was not started, because its launch could not be checked",
+                    "no se inició, porque no se pudo revisar su arranque"
+                ));
             }
             // A gate that is set to report only is no leave to run malware.
             Some((_, target)) if holds_threat(target) => {
-                return collected.errors.push("it was not started, because its launch holds a threat".to_owned());
+                return collected.errors.push(say!(
+                    "it was not started, because its launch holds a threat",
+                    "no se inició, porque su arranque contiene una amenaza"
+                ));
             }
             _ => {}
         }
@@ -407,10 +423,14 @@ impl Pending<'_> {
 impl Launch {
     fn refusal(&self) -> String {
         match &self.unconfined {
-            Some(cause) => format!(
-                "it was not started, since it cannot be sandboxed ({cause}) and you did not agree; --yes agrees"
+            Some(cause) => say!(
+                "it was not started, since it cannot be sandboxed ({cause}) and you did not agree; --yes agrees",
+                "no se inició, porque no se puede aislar ({cause}) y no diste tu permiso; --yes lo da"
             ),
-            None => "it was not started or contacted, since you did not agree; --yes agrees".to_owned(),
+            None => say!(
+                "it was not started or contacted, since you did not agree; --yes agrees",
+                "no se inició ni se contactó, porque no diste tu permiso; --yes lo da"
+            ),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use assay_model::{Report, Verdict, is_hidden};
+use assay_model::{Phrase, Report, Verdict, is_hidden};
 use assay_registry::{StoredError, StoredFormat, files};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -23,7 +23,9 @@ pub(crate) fn conclude(mut report: Report, settings: &Settings, plan: &Plan) -> 
 }
 
 pub(crate) fn read<Content: DeserializeOwned>(format: StoredFormat, path: &Path) -> Result<Content, StoredError> {
-    format.read(path)?.ok_or_else(|| format.unusable(path, std::io::Error::other("there is no such file")))
+    format.read(path)?.ok_or_else(|| {
+        format.unusable(path, std::io::Error::other(Phrase("there is no such file", "no existe ese archivo").get()))
+    })
 }
 
 /// What a file holds that is about to be replaced. Anything but this format, or nothing, is an error.

@@ -1,5 +1,6 @@
 //! The same bounded requests, for the registries of npm and Python.
 
+use assay_model::{Phrase, say};
 use reqwest::header::{ACCEPT, AUTHORIZATION};
 use reqwest::{Certificate, Method, NoProxy, Proxy};
 use url::Url;
@@ -32,14 +33,22 @@ pub struct Download {
 impl Downloader {
     /// `start` is the registry as the user set it.
     pub fn new(start: &Url, route: &Route, how_to_log_in: &'static str) -> Result<Self, TransportError> {
-        let unusable = |what: &str| Cause::Unusable(format!("the {what} in your settings cannot be used"));
+        let unusable = |what: &str| {
+            Cause::Unusable(say!(
+                "the {what} in your settings cannot be used",
+                "no se puede usar este ajuste tuyo: {what}"
+            ))
+        };
         let http = Http::adjusted(start, |mut builder| {
             if let Some(proxy) = route.proxy.as_ref().filter(|_| !net::is_loopback(start)) {
                 let spared = route.no_proxy.as_deref().map_or_else(NoProxy::from_env, NoProxy::from_string);
                 builder = builder.proxy(Proxy::all(proxy).map_err(|_| unusable("proxy"))?.no_proxy(spared));
             }
             let authorities = Certificate::from_pem_bundle(route.authorities.as_bytes());
-            Ok(builder.tls_certs_merge(authorities.map_err(|_| unusable("certificate authority"))?))
+            Ok(builder.tls_certs_merge(
+                authorities
+                    .map_err(|_| unusable(Phrase("certificate authority", "autoridad de certificación").get()))?,
+            ))
         });
         Ok(Self { http: http.map_err(|cause| cause.at(public(start)))?, start: start.clone(), how_to_log_in })
     }
@@ -55,7 +64,11 @@ impl Downloader {
         let mut url = url.clone();
         let _ = (url.set_username(""), url.set_password(None), url.set_fragment(None));
         if url.origin() != self.start.origin() && !may_continue(&self.start, &url) {
-            return Err(Cause::Unusable("the registry points to an address without TLS".to_owned()).at(public(&url)));
+            return Err(Cause::Unusable(say!(
+                "the registry points to an address without TLS",
+                "el registro remite a una dirección sin TLS"
+            ))
+            .at(public(&url)));
         }
         let reply = self.http.send(Method::GET, &url, limit, |request| match authorization {
             Some(value) => request.header(ACCEPT, accept).header(AUTHORIZATION, value),

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use assay_model::{Phrase, say};
 use reqwest::blocking::{Client, ClientBuilder, RequestBuilder};
 use reqwest::header::{HeaderMap, HeaderName, RETRY_AFTER};
 use reqwest::redirect::{Attempt, Policy};
@@ -49,8 +50,11 @@ impl Http {
         let origin = start.clone();
         // reqwest drops the Authorization header when a redirect leaves the origin.
         let redirect = move |attempt: Attempt<'_>| match attempt.previous().len() {
-            _ if !may_continue(&origin, attempt.url()) => attempt.error("it redirects to an address without TLS"),
-            hops if hops > REDIRECTS => attempt.error("it redirects too many times"),
+            _ if !may_continue(&origin, attempt.url()) => attempt
+                .error(Phrase("it redirects to an address without TLS", "redirige a una dirección sin TLS").get()),
+            hops if hops > REDIRECTS => {
+                attempt.error(Phrase("it redirects too many times", "redirige demasiadas veces").get())
+            }
             _ => attempt.follow(),
         };
         let builder = ClientBuilder::from(net::client_for(start)).redirect(Policy::custom(redirect)).timeout(SILENCE);
@@ -81,10 +85,12 @@ impl Http {
 }
 
 fn read_authorities(path: &Path) -> Result<Vec<Certificate>, Cause> {
-    let unusable = |cause: &dyn std::fmt::Display| Cause::Unusable(format!("the CA file {}: {cause}", path.display()));
+    let unusable = |cause: &dyn std::fmt::Display| {
+        Cause::Unusable(say!("the CA file {}: {cause}", "el archivo de autoridades {}: {cause}", path.display()))
+    };
     let pem = files::read_text(path).map_err(|error| unusable(&error))?;
     let found = Certificate::from_pem_bundle(pem.as_bytes()).ok().filter(|found| !found.is_empty());
-    found.ok_or_else(|| unusable(&"it holds no PEM certificate"))
+    found.ok_or_else(|| unusable(&Phrase("it holds no PEM certificate", "no contiene ningún certificado PEM").get()))
 }
 
 fn receive(request: RequestBuilder, limit: usize) -> Result<Reply, Cause> {
@@ -106,14 +112,20 @@ fn receive(request: RequestBuilder, limit: usize) -> Result<Reply, Cause> {
     }
     let (started, mut chunk) = (Instant::now(), vec![0; 64 << 10]);
     loop {
-        let broke_off = |error| Cause::Network(format!("the download broke off: {}", net::root_cause(&error)));
+        let broke_off = |error| {
+            Cause::Network(say!("the download broke off: {}", "se cortó la descarga: {}", net::root_cause(&error)))
+        };
         match response.read(&mut chunk).map_err(broke_off)? {
             0 => return Ok(reply),
             count if reply.body.len() + count > limit => return Err(Cause::TooLong(limit)),
             count => reply.body.extend_from_slice(&chunk[..count]),
         }
         if started.elapsed() > SILENCE + Duration::from_secs((reply.body.len() / BYTES_A_SECOND) as u64) {
-            return Err(Cause::Unusable(format!("the download is slower than {} KiB/s", BYTES_A_SECOND >> 10)));
+            return Err(Cause::Unusable(say!(
+                "the download is slower than {} KiB/s",
+                "la descarga va a menos de {} KiB/s",
+                BYTES_A_SECOND >> 10
+            )));
         }
     }
 }

@@ -9,6 +9,8 @@ mod reference;
 
 use std::io;
 
+use assay_model::{Phrase, say};
+
 pub use self::download::{Download, Downloader, Route};
 pub use self::location::Location;
 pub(crate) use self::location::{Files, Tagged};
@@ -32,23 +34,32 @@ pub enum Cause {
     File(io::Error),
     #[error("{0}{advice}", advice = advice_on(.0))]
     Network(String),
-    #[error("the server answered {0}")]
+    #[error("{}", say!("the server answered {0}", "el servidor respondió {0}", .0))]
     Status(reqwest::StatusCode),
-    #[error("the server answered {0}; {1}")]
+    #[error("{}", say!("the server answered {0}; {1}", "el servidor respondió {0}; {1}", .0, .1))]
     Denied(reqwest::StatusCode, &'static str),
-    #[error("it is longer than the limit of {0} bytes")]
+    #[error("{}", say!("it is longer than the limit of {0} bytes", "supera el límite de {0} bytes", .0))]
     TooLong(usize),
-    #[error("it is cut short, at {found} of {expected} bytes")]
+    #[error("{}", say!(
+        "it is cut short, at {found} of {expected} bytes",
+        "está cortado, con {found} de {expected} bytes"
+    ))]
     CutShort { found: usize, expected: usize },
-    #[error("its content does not have the digest that it should")]
+    #[error("{}", say!(
+        "its content does not have the digest that it should",
+        "su contenido no tiene el resumen que debería"
+    ))]
     Digest,
     #[error("{0}")]
     Unusable(String),
 }
 
 fn advice_on(cause: &str) -> &'static str {
-    const OWN_AUTHORITY: &str = "; a company's own authority is named with --ca or MCP_ASSAY_REGISTRY_CA";
-    if cause.contains("certificate") { OWN_AUTHORITY } else { "" }
+    const OWN_AUTHORITY: Phrase = Phrase(
+        "; a company's own authority is named with --ca or MCP_ASSAY_REGISTRY_CA",
+        "; la autoridad propia de una empresa se indica con --ca o MCP_ASSAY_REGISTRY_CA",
+    );
+    if cause.contains("certificate") { OWN_AUTHORITY.get() } else { "" }
 }
 
 impl Cause {

@@ -104,6 +104,12 @@ impl Writer {
             self.member("title", wording.title);
             self.member("message", wording.message);
             self.member("fix", wording.fix);
+            if let Some(translation) = rule.translations.iter().find(|it| it.language == wording.language) {
+                self.member("about", translation.about);
+                self.raw(r#""terms":{"#);
+                translation.terms.iter().for_each(|(term, translated)| self.member(term, translated));
+                self.close("},");
+            }
             self.close("},");
         }
         self.close("}},");

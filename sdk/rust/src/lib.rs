@@ -64,7 +64,7 @@ pub use json::{Json, settings};
 pub use param::Param;
 pub use pattern::{Pattern, Patterns};
 pub use report::{Flag, Place, Report};
-pub use rule::{Across, Check, Kind, Masking, Pack, Rule, Wording, kinds};
+pub use rule::{Across, Check, Kind, Masking, Pack, Rule, Translation, Wording, kinds};
 pub use subject::{Hits, Subject};
 pub use text::{Role, Text};
 pub use wit::{Confidence, JsonType, Severity, Traits};
@@ -74,6 +74,6 @@ pub mod prelude {
     pub use crate::kinds::*;
     pub use crate::{
         Across, Check, Confidence, Json, JsonType, Kind, Param, Pattern, Place, Report, Role, Rule, Severity, Subject,
-        Text, Traits, Wording, host, patterns, settings,
+        Text, Traits, Translation, Wording, host, patterns, settings,
     };
 }

@@ -46,6 +46,17 @@ pub struct Wording {
     pub fix: &'static str,
 }
 
+/// What a language needs besides its [`Wording`].
+pub struct Translation {
+    /// The rule must have a wording in it.
+    pub language: &'static str,
+    /// The rule's page.
+    pub about: &'static str,
+    /// The rule's own words that it gives as arguments, each with its translation. One that ends in a space also
+    /// stands for the start of an argument. An argument between backticks is never translated.
+    pub terms: &'static [(&'static str, &'static str)],
+}
+
 pub struct Rule {
     /// Unique within the pack.
     pub id: &'static str,
@@ -61,6 +72,7 @@ pub struct Rule {
     pub wording: &'static [Wording],
     /// The rule's page: what it looks for and why that matters.
     pub about: &'static str,
+    pub translations: &'static [Translation],
     /// Every group of patterns that the rule, or a helper that it calls, uses.
     pub patterns: &'static [Patterns],
     pub check: Check,
@@ -78,6 +90,7 @@ impl Rule {
         tags: &[],
         wording: &[],
         about: "",
+        translations: &[],
         patterns: &[],
         check: Check::Each(|_, _| panic!("a rule has no `check`")),
     };

@@ -51,6 +51,8 @@ mod settings_files;
 mod skills;
 mod source_rules;
 mod source_targets;
+#[cfg(unix)]
+mod spanish;
 mod stdio_servers;
 mod stress;
 mod support;

@@ -133,6 +133,7 @@ impl Suite {
 fn undocumented(rule: &RuleSpec) -> impl Iterator<Item = &'static str> {
     let parts = [
         (!rule.text.contains_key("es"), "Spanish wording"),
+        (rule.text.get("es").is_some_and(|spanish| spanish.about.trim().is_empty()), "a Spanish `about` text"),
         (rule.tags.is_empty(), "tags"),
         (rule.about.trim().is_empty(), "an `about` text"),
     ];

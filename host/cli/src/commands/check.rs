@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use assay_model::say;
 use assay_probe::check::{self, Check, CheckResult, File, Patience, Results, Status};
 use assay_report::junit::{self, Case, Problem};
 use assay_report::{json, terminal};
@@ -11,6 +12,7 @@ use assay_scan::{Scanner, Settings};
 
 use super::Exit;
 use crate::added_packs::PackOptions;
+use crate::language::LanguageOption;
 use crate::report_file::ReportFile;
 use crate::server::{Server, ServerOptions};
 use crate::{console, signals};
@@ -47,6 +49,8 @@ pub(crate) struct Arguments {
     /// Write the report to this file instead of stdout
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    language: LanguageOption,
     #[command(flatten)]
     server: ServerOptions,
     #[command(flatten)]
@@ -91,14 +95,22 @@ impl Arguments {
     fn report_file(&self) -> anyhow::Result<Option<ReportFile>> {
         let Some(path) = self.output.clone().filter(|path| path != Path::new("-")) else { return Ok(None) };
         let made = path.parent().map(std::fs::create_dir_all).transpose();
-        made.with_context(|| format!("cannot write a report to {}", path.display()))?;
+        made.with_context(|| {
+            say!("cannot write a report to {}", "no se puede escribir un informe en {}", path.display())
+        })?;
         let file = ReportFile::new(path)?;
-        ensure!(!file.would_replace(&self.config), "the report would replace the checks; choose another file");
+        ensure!(
+            !file.would_replace(&self.config),
+            say!(
+                "the report would replace the checks; choose another file",
+                "el informe sustituiría las comprobaciones; elige otro archivo"
+            )
+        );
         Ok(Some(file))
     }
 
     fn settings(&self) -> anyhow::Result<(Settings, Option<Server>)> {
-        let mut settings = Settings { packs: self.packs.clone().validate()?, ..Settings::default() };
+        let mut settings = self.language.settings(self.packs.clone().validate()?);
         let named = self.server.clone().validate_optional(&mut settings)?;
         Ok((settings, named))
     }
@@ -177,7 +189,10 @@ fn line(CheckResult { name, status, message, .. }: &CheckResult) -> String {
 
 fn summary(results: &Results) -> String {
     let [passed, failed, errored] = [Status::Pass, Status::Fail, Status::Error].map(|status| results.count(status));
-    format!("Summary: {passed} passed, {failed} failed, {errored} errored")
+    say!(
+        "Summary: {passed} passed, {failed} failed, {errored} errored",
+        "Resumen: {passed} con éxito, {failed} con fallo, {errored} con error"
+    )
 }
 
 fn case(result: &CheckResult) -> Case<'_> {

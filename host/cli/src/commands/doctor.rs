@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
+use assay_model::{Phrase, say};
 use assay_probe::doctor::{self, Build, History, Installation};
 use assay_report::checklist::{self, Checklist, Item, Status};
 use assay_report::json;
-use assay_scan::{AddedPacks, ScanError, Scanner, Settings};
+use assay_scan::{AddedPacks, ScanError, Scanner};
 
 use super::Exit;
 use crate::added_packs::PackOptions;
+use crate::language::LanguageOption;
 use crate::report_file::ReportFile;
 use crate::server::{self, ServerOptions};
 use crate::{console, progress, signals};
@@ -68,20 +70,28 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N", group = "instead", conflicts_with = "format", help_heading = HISTORY)]
     clean_history: Option<usize>,
     #[command(flatten)]
+    language: LanguageOption,
+    #[command(flatten)]
     reach: ServerOptions,
     #[command(flatten)]
     packs: PackOptions,
 }
 
 pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
+    // A faulty settings file chooses no language, and is reported later.
+    arguments.language.adopt(&arguments.packs.clone().validate().unwrap_or_default());
     if arguments.self_test {
-        let scanner = Scanner::new(Settings { packs: arguments.packs.validate()?, ..Settings::default() });
+        let scanner = Scanner::new(arguments.language.settings(arguments.packs.validate()?));
         let test = progress::show(true, |progress| scanner.self_test(progress))?;
         console::print(&assay_report::terminal::self_test(&test, console::stdout_width()))?;
         return Ok(if test.passed() { Exit::Passed } else { Exit::Failed });
     }
     if let Some(count) = arguments.clean_history {
-        console::say(&format!("Builds forgotten: {}", History::of_this_user()?.keep_newest(count)?))?;
+        console::say(&say!(
+            "Builds forgotten: {}",
+            "Compilaciones olvidadas: {}",
+            History::of_this_user()?.keep_newest(count)?
+        ))?;
         return Ok(Exit::Passed);
     }
     if arguments.show_history {
@@ -89,9 +99,14 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
     }
     let output = arguments.output.clone().filter(|path| path != Path::new("-")).map(ReportFile::new).transpose()?;
     let is_stream = matches!(arguments.format, Format::Text | Format::Json);
-    ensure!(!arguments.watch || is_stream || output.is_some(), "--watch needs --output for this format");
+    ensure!(
+        !arguments.watch || is_stream || output.is_some(),
+        say!("--watch needs --output for this format", "--watch necesita --output con este formato")
+    );
     let installation = Installation {
-        binary: std::env::current_exe().and_then(|path| path.canonicalize()).context("this program's file is gone")?,
+        binary: std::env::current_exe()
+            .and_then(|path| path.canonicalize())
+            .context(Phrase("this program's file is gone", "el archivo de este programa ya no existe").get())?,
         version: env!("CARGO_PKG_VERSION"),
         repairs: arguments.fix_integrity,
     };
@@ -119,24 +134,45 @@ impl Arguments {
             Ok(packs) => (packs, None),
             Err(error) => (AddedPacks::default(), Some(error.downcast::<ScanError>()?.to_string())),
         };
-        let mut settings = Settings { packs, ..Settings::default() };
+        let mut settings = self.language.settings(packs);
         let server = self.reach.clone().validate_optional(&mut settings)?;
         let is_sound = fault.is_none();
-        let (mut items, scanner) = progress::spin(true, "Checking", |_| installation.examine(settings, fault));
+        let (mut items, scanner) =
+            progress::spin(true, Phrase("Checking", "Comprobando").get(), |_| installation.examine(settings, fault));
         let started = Instant::now();
         // Without the policy, nothing says that the server may be started.
         match server.map(|server| is_sound.then(|| server.require(&scanner, false))) {
             None => {}
-            Some(None) => items.push(Status::Info.item("server/admission", "not tried, since the settings are faulty")),
+            Some(None) => items.push(
+                Status::Info.item(
+                    "server/admission",
+                    Phrase(
+                        "not tried, since the settings are faulty",
+                        "no se intentó, porque los ajustes tienen errores",
+                    )
+                    .get(),
+                ),
+            ),
             Some(Some(Err(refusal))) => items.push(
-                Status::Fail
-                    .item("server/admission", format!("{refusal:#}"))
-                    .advise("`mcp-assay scan` of the same server gives the whole report"),
+                Status::Fail.item("server/admission", format!("{refusal:#}")).advise(
+                    Phrase(
+                        "`mcp-assay scan` of the same server gives the whole report",
+                        "`mcp-assay scan` con el mismo servidor da el informe completo",
+                    )
+                    .get(),
+                ),
             ),
             Some(Some(Ok(mut admitted))) => {
-                let item = Status::Ok.item("server/admission", "the rules and the policy allow it");
+                let item = Status::Ok.item(
+                    "server/admission",
+                    Phrase("the rules and the policy allow it", "las reglas y la política lo permiten").get(),
+                );
                 items.push(Item { elapsed_ms: started.elapsed().as_millis().try_into().ok(), ..item });
-                items.extend(progress::spin(true, "Waiting for the server", |_| doctor::diagnose(&mut admitted)));
+                items.extend(progress::spin(
+                    true,
+                    Phrase("Waiting for the server", "Esperando al servidor").get(),
+                    |_| doctor::diagnose(&mut admitted),
+                ));
             }
         }
         Ok(Checklist::new(items))
@@ -150,7 +186,7 @@ impl Arguments {
             _ => {}
         }
         if self.watch {
-            console::say(&format!("\nAt {}", jiff::Timestamp::now().strftime("%Y-%m-%d %H:%M:%S UTC")))?;
+            console::say(&say!("\nAt {}", "\nHora: {}", jiff::Timestamp::now().strftime("%Y-%m-%d %H:%M:%S UTC")))?;
         }
         console::print(&list.terminal(changes, console::stdout_width()))
     }
@@ -169,18 +205,30 @@ impl Arguments {
 }
 
 fn show_history(format: Format) -> anyhow::Result<()> {
-    ensure!(matches!(format, Format::Text | Format::Json), "--show-history gives text or json");
+    ensure!(
+        matches!(format, Format::Text | Format::Json),
+        say!("--show-history gives text or json", "--show-history da text o json")
+    );
     let builds = History::of_this_user()?.builds()?;
     if format == Format::Json {
         return console::print_data(|out| json::write_value(&builds, out));
     }
     let describe = |Build { version, path, digest, recorded, packs }: &Build| {
         let packs = packs.iter().map(|pack| format!("  {} {} {}", pack.digest, pack.name, pack.version));
-        [format!("{recorded} {version} {path}"), format!("  {digest} the binary")].into_iter().chain(packs).collect()
+        [format!("{recorded} {version} {path}"), say!("  {digest} the binary", "  {digest} el binario")]
+            .into_iter()
+            .chain(packs)
+            .collect()
     };
     let lines: Vec<Vec<String>> = builds.iter().map(describe).collect();
     match lines.is_empty() {
-        true => console::say("No build is recorded yet. `mcp-assay doctor` records this one."),
+        true => console::say(
+            Phrase(
+                "No build is recorded yet. `mcp-assay doctor` records this one.",
+                "Aún no hay ninguna compilación registrada. `mcp-assay doctor` registra esta.",
+            )
+            .get(),
+        ),
         false => console::say(&lines.concat().join("\n")),
     }
 }

@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use assay_model::Phrase;
 use assay_probe::fuzz::{self, Offer, Options, Progress};
 use assay_report::terminal;
 use assay_scan::{Scanner, Settings};
@@ -106,7 +107,13 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
 
 /// It is drawn only on a terminal, and clears itself when it is dropped.
 fn bar(is_quiet: bool) -> ProgressBar {
-    let style = ProgressStyle::with_template("Fuzzing [{bar:30}] {pos}/{len} tools, {msg} inputs ({elapsed})");
+    let style = ProgressStyle::with_template(
+        Phrase(
+            "Fuzzing [{bar:30}] {pos}/{len} tools, {msg} inputs ({elapsed})",
+            "Probando [{bar:30}] {pos}/{len} herramientas, {msg} entradas ({elapsed})",
+        )
+        .get(),
+    );
     let target = if is_quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
     ProgressBar::with_draw_target(None, target).with_style(style.expect("the template is valid").progress_chars("=> "))
 }
@@ -115,14 +122,27 @@ fn choose(offers: &[Offer]) -> Vec<usize> {
     if !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {
         return Vec::new();
     }
-    console::notice("No tool is annotated read-only. Fuzzing calls a tool many times, and it does what it does.\n");
+    console::notice(
+        Phrase(
+            "No tool is annotated read-only. Fuzzing calls a tool many times, and it does what it does.\n",
+            "Ninguna herramienta está anotada como de solo lectura. El fuzzing llama muchas veces a una herramienta, \
+             con todos sus efectos.\n",
+        )
+        .get(),
+    );
     for (number, Offer { name, description }) in (1..).zip(offers) {
         let line: String =
             format!("{number:>3}. {name}  {description}").chars().take(console::stderr_width()).collect();
         console::notice(&terminal::lines(&line.replace('\n', " ")));
     }
     loop {
-        console::notice("Which are safe to call? Give their numbers or `all`, or nothing to stop: ");
+        console::notice(
+            Phrase(
+                "Which are safe to call? Give their numbers or `all`, or nothing to stop: ",
+                "¿Cuáles es seguro llamar? Escribe sus números o `all`, o nada para salir: ",
+            )
+            .get(),
+        );
         let Some(Ok(answer)) = std::io::stdin().lines().next() else { return Vec::new() };
         if answer.trim().eq_ignore_ascii_case("all") {
             return (0..offers.len()).collect();

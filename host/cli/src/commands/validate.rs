@@ -61,7 +61,7 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
         Err(refusal) => *refusal,
     };
     signals::yield_to_signal();
-    let said = history.save(&mut report);
+    let said = history.save(&mut report, &scanner.manifests());
     outputs.deliver(&mut report, &scanner.manifests());
     console::notice(&assay_report::terminal::lines(&said.join("\n")));
     Ok(Exit::of(&report))

@@ -1,5 +1,6 @@
 //! An HTTP client that talks to one origin only.
 
+use assay_model::say;
 use assay_registry::net;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::redirect::{Attempt, Policy};
@@ -19,7 +20,11 @@ impl Agent {
     pub(super) fn new(url: &str, headers: &[(String, String)]) -> Result<Self, Error> {
         let url = Url::parse(url).map_err(|error| Error::Url(error.to_string()))?;
         if !matches!(url.scheme(), "http" | "https") {
-            return Err(Error::Url(format!("an MCP URL starts with http:// or https://, not {}://", url.scheme())));
+            return Err(Error::Url(say!(
+                "an MCP URL starts with http:// or https://, not {}://",
+                "una URL de MCP empieza por http:// o https://, no por {}://",
+                url.scheme()
+            )));
         }
         let builder = net::client_for(&url)
             .default_headers(header_map(headers)?)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use assay_model::limits::MESSAGE_BYTES;
+use assay_model::say;
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
 use reqwest::Response;
@@ -31,7 +32,7 @@ pub(super) fn media_type(response: &Response) -> String {
 pub(super) fn unexpected(response: &Response) -> Error {
     Error::NotMcp(match media_type(response).as_str() {
         "" => format!("HTTP {}", response.status()),
-        media_type => format!("HTTP {} and {media_type}", response.status()),
+        media_type => say!("HTTP {} and {media_type}", "HTTP {} y {media_type}", response.status()),
     })
 }
 
@@ -117,7 +118,10 @@ impl Events {
             Ok(event) => Ok(event),
             Err(_) if pending > MESSAGE_BYTES + FRAMING_BYTES => Err(Error::TooLarge),
             Err(sse_stream::Error::Body(cause)) => Err(network(&*cause)),
-            Err(error) => Err(Error::Network(format!("its event stream is malformed ({error})"))),
+            Err(error) => Err(Error::Network(say!(
+                "its event stream is malformed ({error})",
+                "su flujo de eventos está mal formado ({error})"
+            ))),
         }
     }
 }

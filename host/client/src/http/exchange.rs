@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use assay_model::json::{Document, Problem};
+use assay_model::say;
 use reqwest::{RequestBuilder, Response};
 use sse_stream::Sse;
 use tokio::sync::mpsc::Sender;
@@ -59,7 +60,7 @@ pub(super) async fn streamable(
         let mut events = Events::of(response)?;
         while let Some(mut event) = events.next().await? {
             if event.event.as_deref() == Some("endpoint") {
-                return Err(Error::NotMcp("a legacy event stream".to_owned()));
+                return Err(Error::NotMcp(say!("a legacy event stream", "un flujo de eventos antiguo")));
             }
             last_event = event.id.take().or(last_event);
             pause = event.retry.map_or(pause, Duration::from_millis);
@@ -115,5 +116,5 @@ pub(super) fn text_in(event: Sse) -> Option<String> {
 }
 
 pub(super) fn stream_ended() -> Error {
-    Error::Ended { how: "closed its event stream".to_owned(), clues: String::new() }
+    Error::Ended { how: crate::Ending::ClosedStream, clues: String::new() }
 }

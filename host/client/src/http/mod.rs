@@ -10,6 +10,7 @@ mod raw;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use assay_model::say;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, RequestBuilder};
 use rmcp::model::ProtocolVersion;
@@ -185,7 +186,12 @@ async fn legacy_stream(response: reqwest::Response) -> Result<(Url, Events), Err
         match events.next().await? {
             Some(event) if event.event.as_deref() == Some("endpoint") => break event.data.unwrap_or_default(),
             Some(_) => {}
-            None => return Err(Error::NotMcp("an event stream that names no endpoint".to_owned())),
+            None => {
+                return Err(Error::NotMcp(say!(
+                    "an event stream that names no endpoint",
+                    "un flujo de eventos que no indica ningún punto de acceso"
+                )));
+            }
         }
     };
     let endpoint = base.join(address.trim()).ok().filter(|endpoint| endpoint.origin() == base.origin());

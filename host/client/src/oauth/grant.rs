@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use assay_model::say;
 use rmcp::transport::auth::{AuthError, OAuthClientConfig, OAuthTokenResponse};
 use serde_json::Value;
 
@@ -69,10 +70,16 @@ impl Logins {
 async fn log_in(request: &LoginRequest, visit: &dyn Fn(&str)) -> Result<Login, LoginError> {
     let server = server_url(&request.url)?;
     if !is_confidential(&server) {
-        return Err(LoginError::Url("tokens travel only over https://, or over http:// to this machine".to_owned()));
+        return Err(LoginError::Url(say!(
+            "tokens travel only over https://, or over http:// to this machine",
+            "los tokens solo viajan por https://, o por http:// hacia este equipo"
+        )));
     }
     if has_user(&server) {
-        return Err(LoginError::Url("it holds a user name or password, which a scan sends instead".to_owned()));
+        return Err(LoginError::Url(say!(
+            "it holds a user name or password, which a scan sends instead",
+            "contiene un nombre de usuario o una contraseña, que el análisis envía en su lugar"
+        )));
     }
     let timeout = request.timeout.min(REQUEST_WAIT);
     let guard = Guard::new(&server, request.issuer.as_deref(), None, timeout);
@@ -171,7 +178,9 @@ impl Browser<'_> {
             return Err(LoginError::OtherIssuer { expected: one_line(&found.issuer), found: one_line(other) });
         }
         let (Some(code), None) = (code, &error) else {
-            let words = [error.unwrap_or_else(|| "no code was sent".to_owned())].into_iter().chain(error_description);
+            let words = [error.unwrap_or_else(|| say!("no code was sent", "no se envió ningún código"))]
+                .into_iter()
+                .chain(error_description);
             return Err(LoginError::Denied(one_line(&words.collect::<Vec<_>>().join(": "))));
         };
         // rmcp refuses any `iss` where no metadata names an issuer.

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use assay_model::{Phrase, say};
 use assay_registry::net;
 use axum::http::Response;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
@@ -51,15 +52,19 @@ impl Guard {
 
     pub(super) fn check(&self, address: &str) -> Result<Url, LoginError> {
         let refused = |reason| LoginError::Refused { address: one_line(address), reason };
-        let url = Url::parse(address).map_err(|_| refused("it is not a URL"))?;
+        let url = Url::parse(address).map_err(|_| refused(Phrase("it is not a URL", "no es una URL").get()))?;
         if !is_confidential(&url) {
-            Err(refused("it is not HTTPS"))
+            Err(refused(Phrase("it is not HTTPS", "no es HTTPS").get()))
         } else if has_user(&url) {
-            Err(refused("it holds a user name or password"))
+            Err(refused(
+                Phrase("it holds a user name or password", "contiene un nombre de usuario o una contraseña").get(),
+            ))
         } else if net::is_loopback(&url) && !net::is_loopback(&self.server) {
-            Err(refused("it is on this machine, and the server is not"))
+            Err(refused(
+                Phrase("it is on this machine, and the server is not", "está en este equipo, y el servidor no").get(),
+            ))
         } else if !self.is_named(&url) && !OAuthAddressPolicy::new(&self.server).allows_url(&url) {
-            Err(refused("it is not a public address"))
+            Err(refused(Phrase("it is not a public address", "no es una dirección pública").get()))
         } else {
             Ok(url)
         }
@@ -71,7 +76,14 @@ impl Guard {
         if address.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._~:/?&=%+,@[]".contains(&byte)) {
             return Ok(());
         }
-        Err(LoginError::Refused { address: one_line(address), reason: "it has characters that a shell would act on" })
+        Err(LoginError::Refused {
+            address: one_line(address),
+            reason: Phrase(
+                "it has characters that a shell would act on",
+                "tiene caracteres que un shell interpretaría",
+            )
+            .get(),
+        })
     }
 
     fn is_named(&self, url: &Url) -> bool {
@@ -83,7 +95,10 @@ impl Guard {
         let failed = |cause: String| LoginError::Request { address: one_line(url.as_str()), cause };
         let broken = |error: reqwest::Error| failed(one_line(&net::root_cause(&error.without_url())));
         if self.requests.fetch_add(1, Ordering::Relaxed) >= REQUESTS {
-            return Err(failed(format!("the login is past its limit of {REQUESTS} requests")));
+            return Err(failed(say!(
+                "the login is past its limit of {REQUESTS} requests",
+                "el inicio de sesión supera su límite de {REQUESTS} peticiones"
+            )));
         }
         let mut client = net::client_for(&url).redirect(Policy::none()).timeout(self.timeout);
         if !self.is_named(&url) {
@@ -103,7 +118,11 @@ impl Guard {
         while let Some(chunk) = response.chunk().await.map_err(broken)? {
             copy.body_mut().extend_from_slice(&chunk);
             if copy.body().len() > BODY_BYTES {
-                return Err(failed(format!("the answer is past the size limit of {} KiB", BODY_BYTES >> 10)));
+                return Err(failed(say!(
+                    "the answer is past the size limit of {} KiB",
+                    "la respuesta supera el límite de {} KiB",
+                    BODY_BYTES >> 10
+                )));
             }
         }
         Ok(copy)
@@ -115,7 +134,10 @@ impl Guard {
         if is_post && response.status().is_redirection() {
             return Err(LoginError::Request {
                 address,
-                cause: "it redirects, and credentials do not follow".to_owned(),
+                cause: say!(
+                    "it redirects, and credentials do not follow",
+                    "redirige, y las credenciales no siguen redirecciones"
+                ),
             });
         }
         Ok(response)
@@ -176,7 +198,12 @@ impl Resolve for Resolver {
             let found = tokio::net::lookup_host((name.as_str().to_owned(), 0)).await?;
             let allowed: Vec<_> = found.filter(|found| is_proxy || policy.allows_resolved_ip(found.ip())).collect();
             if allowed.is_empty() {
-                return Err("it has no public address; if it is your authorization server, give --issuer".into());
+                return Err(Phrase(
+                    "it has no public address; if it is your authorization server, give --issuer",
+                    "no tiene ninguna dirección pública; si es tu servidor de autorización, indica --issuer",
+                )
+                .get()
+                .into());
             }
             Ok(Box::new(allowed.into_iter()) as Addrs)
         })

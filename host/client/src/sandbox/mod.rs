@@ -9,6 +9,7 @@ mod system;
 
 use std::path::{Path, PathBuf};
 
+use assay_model::say;
 use tokio::process::Command;
 
 pub(crate) use self::system::Scratch;
@@ -54,7 +55,10 @@ impl Sandbox {
         let name = Path::new(program).file_stem().unwrap_or_default();
         match CONTAINERS.iter().find(|known| name.eq_ignore_ascii_case(known)) {
             _ if self.mode == SandboxMode::Off => None,
-            Some(name) => Some(format!("`{name}` runs the server in a container, which the sandbox cannot confine")),
+            Some(name) => Some(say!(
+                "`{name}` runs the server in a container, which the sandbox cannot confine",
+                "`{name}` ejecuta el servidor en un contenedor, que el entorno aislado no puede confinar"
+            )),
             None => system::obstacle(program, arguments),
         }
     }
@@ -68,9 +72,15 @@ impl Sandbox {
     ) -> Result<Option<Confined>, String> {
         match (self.mode, self.obstacle(launch.program, launch.arguments)) {
             (SandboxMode::Off, _) | (SandboxMode::Standard, Some(_)) => Ok(None),
-            (SandboxMode::Strict, Some(obstacle)) => Err(format!("--sandbox strict cannot be kept: {obstacle}")),
+            (SandboxMode::Strict, Some(obstacle)) => Err(say!(
+                "--sandbox strict cannot be kept: {obstacle}",
+                "no se puede cumplir --sandbox strict: {obstacle}"
+            )),
             (_, None) => system::confine(launch, environment, command).map(Some).map_err(|error| {
-                format!("its sandbox could not be set up ({error}); if you trust it, pass --no-sandbox")
+                say!(
+                    "its sandbox could not be set up ({error}); if you trust it, pass --no-sandbox",
+                    "no se pudo preparar su entorno aislado ({error}); si confías en él, usa --no-sandbox"
+                )
             }),
         }
     }

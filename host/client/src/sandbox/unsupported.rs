@@ -2,6 +2,7 @@
 
 use std::io;
 
+use assay_model::say;
 use tokio::process::Command;
 
 use super::Confined;
@@ -10,7 +11,7 @@ use crate::stdio::{Environment, Launch};
 pub(crate) struct Scratch;
 
 pub(super) fn obstacle(_: &str, _: &[String]) -> Option<String> {
-    Some("the sandbox needs Linux on x86-64 or ARM64".to_owned())
+    Some(say!("the sandbox needs Linux on x86-64 or ARM64", "el entorno aislado necesita Linux en x86-64 o ARM64"))
 }
 
 pub(super) fn confine(_: &Launch<'_>, _: &Environment, _: &mut Command) -> io::Result<Confined> {

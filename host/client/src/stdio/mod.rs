@@ -12,6 +12,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use assay_model::Phrase;
 use assay_model::json::{ParseError, Problem};
 use futures_util::{FutureExt, StreamExt};
 use tokio::io::AsyncWriteExt;
@@ -187,8 +188,8 @@ impl Stdio {
         let (status, _) =
             tokio::join!(timeout(LAST_WORDS, self.process.exit()), timeout(LAST_WORDS, self.stderr.end()));
         let how = match status {
-            Ok(Some(status)) => format!("exited ({status})"),
-            _ => "closed its stdout".to_owned(),
+            Ok(Some(status)) => crate::Ending::Exited(status),
+            _ => crate::Ending::ClosedStdout,
         };
         Error::Ended { how, clues: self.clues() }
     }
@@ -196,9 +197,15 @@ impl Stdio {
     /// What may explain a missing reply, to be put at the end of a sentence.
     pub(crate) fn clues(&self) -> String {
         let garbled = self.garbled.as_ref().map(ToString::to_string).unwrap_or_default();
-        let garbled = Labelled(". One of its messages was not valid JSON: ", &garbled);
+        let garbled = Labelled(
+            Phrase(". One of its messages was not valid JSON: ", ". Uno de sus mensajes no era JSON válido: ").get(),
+            &garbled,
+        );
         let hint = Labelled(". ", &self.process.hint);
-        format!("{garbled}{hint}{}", Labelled(". Its stderr ends:\n", &self.stderr.lines()))
+        format!(
+            "{garbled}{hint}{}",
+            Labelled(Phrase(". Its stderr ends:\n", ". Su stderr termina así:\n").get(), &self.stderr.lines())
+        )
     }
 
     pub(crate) async fn close(&mut self) {

@@ -8,6 +8,7 @@ use std::process::{ExitStatus, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use assay_model::say;
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::time::timeout;
@@ -84,7 +85,11 @@ impl Process {
         let program = launch.program;
         let failure = |cause: String| Error::Launch { program: program.to_owned(), cause };
         if let Some(cwd) = launch.cwd.filter(|cwd| !cwd.is_dir()) {
-            return Err(failure(format!("its working folder {} was not found", cwd.display())));
+            return Err(failure(say!(
+                "its working folder {} was not found",
+                "no se encontró su carpeta de trabajo {}",
+                cwd.display()
+            )));
         }
         // Windows finds `npx.cmd` only by its full name.
         let path = environment.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path);
@@ -115,7 +120,7 @@ impl Process {
         super::orphans::adopt();
         let child = command.spawn().map_err(|error| match error.kind() {
             io::ErrorKind::NotFound if found.is_none() => Error::CommandNotFound(program.to_owned()),
-            io::ErrorKind::NotFound => failure("its interpreter was not found".to_owned()),
+            io::ErrorKind::NotFound => failure(say!("its interpreter was not found", "no se encontró su intérprete")),
             io::ErrorKind::PermissionDenied if found.is_some() => failure(format!("{error}{}", Labelled(". ", &hint))),
             _ => failure(error.to_string()),
         })?;
@@ -125,7 +130,7 @@ impl Process {
         let mut process = Self { leader: child.id(), child, hint };
         match (process.child.stdin().take(), process.child.stdout().take(), process.child.stderr().take()) {
             (Some(stdin), Some(stdout), stderr) => Ok((process, stdin, stdout, stderr)),
-            _ => Err(failure("it has no pipes".to_owned())),
+            _ => Err(failure(say!("it has no pipes", "no tiene tuberías de entrada y salida"))),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use assay_model::say;
 use walkdir::WalkDir;
 
 use super::ir::{Language, Module};
@@ -122,7 +123,10 @@ pub(super) fn list(root: &Path, depth: usize) -> Listing {
                 walk.skip_current_dir();
             }
         } else if listing.files.len() == MOST_FILES {
-            listing.problems.push(format!("there are more files than the limit of {MOST_FILES}"));
+            listing.problems.push(say!(
+                "there are more files than the limit of {MOST_FILES}",
+                "el número de archivos supera el límite de {MOST_FILES}"
+            ));
             break;
         } else if kind.is_file() || kind.is_symlink() && is_linked_file() {
             let name =

@@ -22,7 +22,7 @@ mod tests;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use assay_model::{Collected, SubjectKind, limits};
+use assay_model::{Collected, Phrase, SubjectKind, limits, say};
 use rayon::prelude::*;
 
 use self::files::Standing;
@@ -93,7 +93,10 @@ pub(crate) fn read(path: &Path, prefix: &Path, expectation: Expectation, collect
     match THREADS.as_ref() {
         Some(threads) => threads.install(|| read_project(path, prefix, expectation, collected)),
         None => {
-            collected.errors.push("no thread could be started to read the source".to_owned());
+            collected.errors.push(say!(
+                "no thread could be started to read the source",
+                "no se pudo iniciar ningún hilo para leer el código fuente"
+            ));
             true
         }
     }
@@ -248,8 +251,9 @@ fn account(machine: &Machine<'_>, shown: &Shown<'_>, collected: &mut Collected) 
         count += 1;
     }
     if !machine.abandoned.is_empty() {
-        Problem::Source(format!(
+        Problem::Source(say!(
             "the code at {} is too intricate to follow to its end",
+            "el código de {} es demasiado intrincado para seguirlo hasta el final",
             some(&mut machine.abandoned.iter().map(place))
         ))
         .add_to(collected);
@@ -261,14 +265,46 @@ fn account(machine: &Machine<'_>, shown: &Shown<'_>, collected: &mut Collected) 
         (0..).zip(&machine.project.files).filter(|(_, file)| is_bundle(file)).map(|(id, _)| shown.name(id));
     let pages = (0..).zip(&machine.project.files).filter(|(id, file)| is_for_a_page(file) && !machine.has_loaded(*id));
     let notes = [
-        ("a bundle for a browser was read only as text", some(&mut pages.map(|(id, _)| shown.name(id)))),
-        ("code that a bundle marks as a dependency's was not followed", some(&mut bundles)),
-        ("there is syntax that was not understood, and the code around it was read", some(&mut faulty.into_iter())),
         (
-            "tools are registered whose names are known only at run time",
+            Phrase(
+                "a bundle for a browser was read only as text",
+                "el código empaquetado para un navegador se leyó solo como texto",
+            )
+            .get(),
+            some(&mut pages.map(|(id, _)| shown.name(id))),
+        ),
+        (
+            Phrase(
+                "code that a bundle marks as a dependency's was not followed",
+                "no se siguió el código que un archivo empaquetado atribuye a una dependencia",
+            )
+            .get(),
+            some(&mut bundles),
+        ),
+        (
+            Phrase(
+                "there is syntax that was not understood, and the code around it was read",
+                "hay sintaxis que no se entendió, y se leyó el código que la rodea",
+            )
+            .get(),
+            some(&mut faulty.into_iter()),
+        ),
+        (
+            Phrase(
+                "tools are registered whose names are known only at run time",
+                "se registran herramientas cuyos nombres solo se conocen durante la ejecución",
+            )
+            .get(),
             some(&mut machine.registry.unnamed.iter().map(place)),
         ),
-        ("tool input was not followed into calls nested this deep", some(&mut unfollowed.into_iter().map(place))),
+        (
+            Phrase(
+                "tool input was not followed into calls nested this deep",
+                "no se siguió la entrada de las herramientas en llamadas tan anidadas",
+            )
+            .get(),
+            some(&mut unfollowed.into_iter().map(place)),
+        ),
     ];
     collected.notes.extend(
         notes.iter().filter(|(_, places)| !places.is_empty()).map(|(note, places)| format!("{note}: {places}")),

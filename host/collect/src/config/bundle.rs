@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use assay_model::json::{Document, Type, Value};
 use assay_model::limits::{self, LISTING_BYTES};
-use assay_model::{Subject, SubjectKind};
+use assay_model::{Phrase, Subject, SubjectKind, say};
 
 use super::Config;
 use super::entry::Entry;
@@ -27,7 +27,8 @@ pub(crate) fn is_archive(path: &Path) -> bool {
 /// The manifest inside a bundle. Nothing is unpacked.
 pub(crate) fn load(path: &Path) -> Result<Document, Problem> {
     let mut archive = zip::ZipArchive::new(File::open(path)?).map_err(|cause| Problem::Bundle(cause.to_string()))?;
-    let manifest = archive.by_name(MANIFEST).map_err(|_| Problem::Bundle(format!("it has no {MANIFEST}")))?;
+    let manifest =
+        archive.by_name(MANIFEST).map_err(|_| Problem::Bundle(say!("it has no {MANIFEST}", "no tiene {MANIFEST}")))?;
     let mut bytes = Vec::new();
     if manifest.take(LISTING_BYTES as u64 + 1).read_to_end(&mut bytes)? > LISTING_BYTES {
         return Err(Problem::TooLarge);
@@ -48,8 +49,13 @@ pub(super) fn read(config: &Config<'_>, root: Value<'_>) -> Member {
         Some((format!("user_config.{}", key.text()), default.or((!is_required).then(String::new))?))
     });
     let mut context = Context::of(config, Syntax::Braced, defaults.collect());
-    context.obstacle =
-        config.path().filter(|path| is_archive(path)).map(|_| "it is a bundle; unpack it, and scan its manifest.json");
+    context.obstacle = config.path().filter(|path| is_archive(path)).map(|_| {
+        Phrase(
+            "it is a bundle; unpack it, and scan its manifest.json",
+            "es un paquete comprimido; descomprímelo y analiza su manifest.json",
+        )
+        .get()
+    });
     let context = Arc::new(context);
 
     let launch = root.lookup("/server/mcp_config").or(root.get("server")).unwrap_or(root);
@@ -117,7 +123,10 @@ pub(super) fn read(config: &Config<'_>, root: Value<'_>) -> Member {
         ["tools_generated", "prompts_generated"].iter().any(|key| root.get(key).and_then(Value::as_bool) == Some(true));
     if collected.counts.tools > 0 && !is_partial {
         collected.checked.push("definitions".to_owned());
-        collected.notes.push("its tools are those that its manifest declares".to_owned());
+        collected.notes.push(say!(
+            "its tools are those that its manifest declares",
+            "sus herramientas son las que declara su manifiesto"
+        ));
     }
     member
 }

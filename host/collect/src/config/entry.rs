@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use assay_model::json::{Document, NodeId, Type, Value};
-use assay_model::{Subject, SubjectKind};
+use assay_model::{Phrase, Subject, SubjectKind};
 use serde_json::Map;
 
 use super::command;
@@ -152,16 +152,20 @@ impl Entry {
             || entry.transport.as_deref() == Some("sdk");
         entry.fault = entry.fault.or(match body.kind() {
             Type::Object if first(launch, &URL_KEYS).is_some_and(|url| url.kind() != Type::String) => {
-                Some("has a URL that is not text")
+                Some(Phrase("has a URL that is not text", "tiene una URL que no es texto").get())
             }
             Type::Object if entry.words.is_empty() && entry.url.is_none() && !is_delegated => {
-                Some("has neither a command nor a URL")
+                Some(Phrase("has neither a command nor a URL", "no tiene ni comando ni URL").get())
             }
-            Type::Object if is_ambiguous(body, launch) => {
-                Some("has two different commands or URLs, and clients differ in which they use; keep one")
-            }
+            Type::Object if is_ambiguous(body, launch) => Some(
+                Phrase(
+                    "has two different commands or URLs, and clients differ in which they use; keep one",
+                    "tiene dos comandos o URL distintos, y no todos los clientes usan el mismo; deja solo uno",
+                )
+                .get(),
+            ),
             Type::Object => None,
-            _ => Some("is not an object"),
+            _ => Some(Phrase("is not an object", "no es un objeto").get()),
         });
         entry
     }
@@ -181,7 +185,15 @@ impl Entry {
                     self.words.extend(split(&part.text()).into_iter().map(|word| Written::at(word, part)));
                     line.push(part.text());
                 }
-                Some(_) => self.fault = Some("has a command or arguments that are neither text nor a list"),
+                Some(_) => {
+                    self.fault = Some(
+                        Phrase(
+                            "has a command or arguments that are neither text nor a list",
+                            "tiene un comando o unos argumentos que no son ni texto ni una lista",
+                        )
+                        .get(),
+                    )
+                }
             }
         }
         self.command_line = Some(line.join(" "));

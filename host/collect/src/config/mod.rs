@@ -19,7 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use assay_model::json::{Document, NodeId, Type, Value};
-use assay_model::{Collected, Subject, SubjectKind, TargetKind, limits};
+use assay_model::{Collected, Subject, SubjectKind, TargetKind, limits, say};
 
 pub use self::entry::Entry;
 pub(crate) use self::tables::has_servers;
@@ -95,9 +95,14 @@ impl Config<'_> {
             Problem::Entry { fault, at }.add_to(&mut collected);
             collected.checked.clear();
         }
-        collected.notes.extend(entry.is_disabled.then(|| "it is disabled in its config".to_owned()));
+        collected.notes.extend(
+            entry.is_disabled.then(|| say!("it is disabled in its config", "está desactivado en su configuración")),
+        );
         let is_delegated = entry.fault.is_none() && entry.words.is_empty() && entry.url.is_none();
-        collected.notes.extend(is_delegated.then(|| "its config does not say how it is started".to_owned()));
+        collected.notes.extend(
+            is_delegated
+                .then(|| say!("its config does not say how it is started", "su configuración no dice cómo se inicia")),
+        );
         let identities = entry.identities();
         let is_usable = !entry.is_disabled && entry.fault.is_none();
         let server = is_usable.then(|| Server::Configured(entry.into()));
@@ -112,7 +117,9 @@ impl Config<'_> {
         let fetches_skills = self.document.root().lookup("/skills/urls").is_some_and(|urls| urls.items().count() > 0);
         let collected = Collected {
             name,
-            notes: Vec::from_iter(fetches_skills.then(|| "the skills of its `skills.urls` were not read".to_owned())),
+            notes: Vec::from_iter(fetches_skills.then(|| {
+                say!("the skills of its `skills.urls` were not read", "no se leyeron las skills de su `skills.urls`")
+            })),
             kind: TargetKind::Settings,
             location: self.document.location(self.document.root().range().start),
             checked: vec![SubjectKind::Settings.to_string()],

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use assay_model::Phrase;
 use assay_model::json::{NodeId, Value};
 use assay_model::limits;
 
@@ -58,7 +59,13 @@ fn package(body: Value<'_>, context: Arc<Context>) -> Entry {
     let mut entry = Entry::blank(body, context);
     let (Some(kind), Some(identifier)) = (field(body, "registryType", "registry_type"), present(body, "identifier"))
     else {
-        return Entry { fault: Some("lacks its `registryType` or its `identifier`"), ..entry };
+        return Entry {
+            fault: Some(
+                Phrase("lacks its `registryType` or its `identifier`", "carece de `registryType` o de `identifier`")
+                    .get(),
+            ),
+            ..entry
+        };
     };
     let (launcher, separator): (&[&str], _) = match &*kind.text() {
         "npm" => (&["npx", "-y"], "@"),
@@ -85,7 +92,7 @@ fn package(body: Value<'_>, context: Arc<Context>) -> Entry {
 fn remote(body: Value<'_>, context: Arc<Context>) -> Entry {
     let url = present(body, "url").map(|url| filled(url, body));
     Entry {
-        fault: url.is_none().then_some("has no URL"),
+        fault: url.is_none().then_some(Phrase("has no URL", "no tiene URL").get()),
         url,
         transport: word(body, "type").map(Into::into),
         headers: items(body, "headers").filter_map(setting).collect(),

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
+use assay_model::{Phrase, say};
+
 use super::Config;
 use super::entry::{Entry, Setting};
 use crate::group::Connection;
@@ -190,8 +192,8 @@ impl Expansion<'_> {
 impl Entry {
     pub(crate) fn resolve(&self, given: &[(String, String)]) -> Result<Connection, Problem> {
         let context = &*self.context;
-        if let Some(obstacle) =
-            context.obstacle.or((self.words.is_empty() && self.url.is_none()).then_some("its config does not say how"))
+        if let Some(obstacle) = context.obstacle.or((self.words.is_empty() && self.url.is_none())
+            .then_some(Phrase("its config does not say how", "su configuración no dice cómo").get()))
         {
             return Err(Problem::CannotStart(obstacle));
         }
@@ -207,7 +209,7 @@ impl Entry {
             _ => {
                 if let Some(file) = &self.env_file {
                     env = variables_in(&in_project(expansion.text(file, context.syntax)))?;
-                    expansion.read.insert(format!("file {file}"));
+                    expansion.read.insert(say!("file {file}", "archivo {file}"));
                     expansion.secrets.extend(env.iter().map(|(_, value)| value.clone()));
                 }
                 env.extend(expansion.settings(&self.env));
@@ -235,9 +237,9 @@ fn variables_in(path: &Path) -> Result<Vec<(String, String)>, Problem> {
     let text = if path.is_file() {
         syntax::text::read(Some(path))
     } else {
-        Err(std::io::Error::other("there is no such file").into())
+        Err(std::io::Error::other(Phrase("there is no such file", "no existe ese archivo").get()).into())
     };
-    let text = text.map_err(|problem| problem.during("its `envFile`"))?;
+    let text = text.map_err(|problem| problem.during(Phrase("its `envFile`", "su `envFile`").get()))?;
     let assignments =
         text.lines().map(str::trim).filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once('='));
     let pair = |(name, value): (&str, &str)| {

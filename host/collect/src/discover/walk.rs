@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use assay_model::json::Value;
+use assay_model::{Phrase, say};
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
@@ -32,7 +33,9 @@ pub(super) struct Walk {
 pub(super) fn contents(path: &Path, shape: Shape) -> Vec<Place> {
     match (shape, path.metadata()) {
         (_, Err(error)) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Vec::new(),
-        (_, Err(error)) => vec![Place::unreadable(path.into(), format!("it cannot be read: {error}"))],
+        (_, Err(error)) => {
+            vec![Place::unreadable(path.into(), say!("it cannot be read: {error}", "no se puede leer: {error}"))]
+        }
         (Shape::File, Ok(file)) => Vec::from_iter(file.is_file().then(|| Place::discovered(path.into()))),
         (shape, Ok(_)) => Walk { depth: shape.depth(), stays_inside: false, shape: Some(shape) }.through(path),
     }
@@ -59,8 +62,10 @@ impl Walk {
             let entry = match walk.next() {
                 None => break,
                 Some(_) if count == MOST_ENTRIES => {
-                    let problem =
-                        format!("it has more files than the limit of {MOST_ENTRIES}; name the folders to scan");
+                    let problem = say!(
+                        "it has more files than the limit of {MOST_ENTRIES}; name the folders to scan",
+                        "supera el límite de {MOST_ENTRIES} archivos; indica las carpetas que hay que analizar"
+                    );
                     problems.push(Place::unreadable(folder.into(), problem));
                     break;
                 }
@@ -69,9 +74,9 @@ impl Walk {
                     // A link that leads nowhere, or round in a loop, hides nothing.
                     let cause = error.io_error().filter(|cause| cause.kind() == ErrorKind::PermissionDenied);
                     let path = error.path().unwrap_or(folder);
-                    problems.extend(
-                        cause.map(|cause| Place::unreadable(tidy(path), format!("it cannot be read: {cause}"))),
-                    );
+                    problems.extend(cause.map(|cause| {
+                        Place::unreadable(tidy(path), say!("it cannot be read: {cause}", "no se puede leer: {cause}"))
+                    }));
                     continue;
                 }
             };
@@ -79,7 +84,11 @@ impl Walk {
             if is_wanted && entry.depth() > 0 && entry.path_is_symlink() {
                 let target = entry.path().canonicalize().unwrap_or_default();
                 if self.stays_inside && !target.starts_with(&root) {
-                    let problem = "it is a link that leaves the scanned folder, so it was not read; name it to scan it";
+                    let problem = Phrase(
+                        "it is a link that leaves the scanned folder, so it was not read; name it to scan it",
+                        "es un enlace que sale de la carpeta analizada, así que no se leyó; indícalo para analizarlo",
+                    )
+                    .get();
                     problems.extend(
                         places::is_loaded(entry.path()).then(|| Place::unreadable(tidy(entry.path()), problem.into())),
                     );
@@ -167,7 +176,12 @@ pub(super) fn skills_named_in(configs: &[Place], within: Option<&Path>) -> Vec<P
     let folders = folders.filter_map(|folder| Some((folder.canonicalize().ok().filter(|it| it.is_dir())?, folder)));
     let found = folders.filter(|(real, _)| walked.insert(real.clone())).flat_map(|(real, folder)| match &root {
         Some(root) if !real.starts_with(root) => {
-            let problem = "a config loads skills from it, but it is outside the scanned folder; scan it on its own";
+            let problem = Phrase(
+                "a config loads skills from it, but it is outside the scanned folder; scan it on its own",
+                "una configuración carga skills desde aquí, pero está fuera de la carpeta analizada; analízala por \
+                 separado",
+            )
+            .get();
             vec![Place::unreadable(folder, problem.into())]
         }
         _ => Walk { depth: Shape::Skills.depth(), stays_inside: root.is_some(), shape: Some(Shape::Skills) }

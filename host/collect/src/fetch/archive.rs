@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
+use assay_model::{Phrase, say};
 use foldhash::HashSet;
 use tar::EntryType;
 
@@ -36,7 +37,15 @@ impl<R: Read> Read for Rationed<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.inner.read(buffer)?;
         let left = self.allowed.get().checked_sub(count as u64);
-        self.allowed.set(left.ok_or_else(|| io::Error::other("an entry's header is past the limit of 1 MiB"))?);
+        self.allowed.set(left.ok_or_else(|| {
+            io::Error::other(
+                Phrase(
+                    "an entry's header is past the limit of 1 MiB",
+                    "la cabecera de una entrada supera el límite de 1 MiB",
+                )
+                .get(),
+            )
+        })?);
         Ok(count)
     }
 }
@@ -95,7 +104,10 @@ impl Tree {
             // pip writes an entry that is marked as a link as a file, so its bytes are what would run.
             self.write(&path, &mut entry.by_ref().take(size))?;
             if entry.read(&mut [0])? > 0 {
-                return Err(io::Error::other("an entry is longer than it says").into());
+                return Err(io::Error::other(
+                    Phrase("an entry is longer than it says", "una entrada es más larga de lo que declara").get(),
+                )
+                .into());
             }
         }
         Ok(())
@@ -105,8 +117,13 @@ impl Tree {
         self.entries += entries;
         self.bytes = self.bytes.saturating_add(usize::try_from(bytes).unwrap_or(usize::MAX));
         match self {
-            _ if self.entries > ENTRIES => Err(FetchError::Limit(ENTRIES, "files and folders")),
-            _ if self.bytes > UNPACKED_BYTES => Err(FetchError::Limit(UNPACKED_BYTES >> 20, "MiB when unpacked")),
+            _ if self.entries > ENTRIES => {
+                Err(FetchError::Limit(ENTRIES, Phrase("files and folders", "archivos y carpetas").get()))
+            }
+            _ if self.bytes > UNPACKED_BYTES => Err(FetchError::Limit(
+                UNPACKED_BYTES >> 20,
+                Phrase("MiB when unpacked", "MiB una vez descomprimido").get(),
+            )),
             _ => Ok(()),
         }
     }
@@ -117,7 +134,7 @@ impl Tree {
         let path = inside(Path::new(""), name).filter(|_| name.split(['/', '\\']).all(|step| step != ".."));
         let path = path.ok_or_else(|| FetchError::Escapes(name.chars().take(200).collect()))?;
         if path.iter().count() > FOLDER_DEPTH {
-            return Err(FetchError::Limit(FOLDER_DEPTH, "nested folders"));
+            return Err(FetchError::Limit(FOLDER_DEPTH, Phrase("nested folders", "carpetas anidadas").get()));
         }
         Ok(Some(path.iter().skip(wrapping).collect::<PathBuf>()).filter(|path| path.file_name().is_some()))
     }
@@ -160,12 +177,14 @@ impl Tree {
         }
         if let Some((first, _)) = self.links.first() {
             let (count, first) = (self.links.len(), first.display());
-            notes.push(format!(
-                "entries that are no file and link to no file inside were left out: {count}, first {first}"
+            notes.push(say!(
+                "entries that are no file and link to no file inside were left out: {count}, first {first}",
+                "se omitieron las entradas que no son archivos ni enlazan a un archivo interno: {count}, la primera \
+                 {first}"
             ));
         }
         if self.root.join(".gitmodules").exists() {
-            notes.push("its submodules were not fetched".to_owned());
+            notes.push(say!("its submodules were not fetched", "no se descargaron sus submódulos"));
         }
         Ok(self.root)
     }

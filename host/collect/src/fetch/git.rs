@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use assay_model::{Phrase, say};
 use assay_registry::net;
 use url::Url;
 
@@ -63,14 +64,28 @@ pub(super) fn is_installed(program: &Path) -> bool {
 /// Says what was fetched.
 pub(super) fn fetch(repository: &Repository, scratch: &Scratch, tree: &mut Tree) -> Result<String, FetchError> {
     let refusal = |cause: &str| FetchError::Git(cause.to_owned());
-    let url = Url::parse(&repository.url()).map_err(|_| refusal("this is not a repository's address"))?;
+    let url = Url::parse(&repository.url()).map_err(|_| {
+        refusal(Phrase("this is not a repository's address", "esto no es la dirección de un repositorio").get())
+    })?;
     let protocols = match url.scheme() {
         "https" | "ssh" | "file" => "https:ssh:file",
         "http" if net::is_loopback(&url) => "http:https",
-        _ => return Err(refusal("a repository is fetched only over https or ssh, or from a file:// folder")),
+        _ => {
+            return Err(refusal(
+                Phrase(
+                    "a repository is fetched only over https or ssh, or from a file:// folder",
+                    "un repositorio solo se descarga por https o ssh, o desde una carpeta file://",
+                )
+                .get(),
+            ));
+        }
     };
     let program = which::which_all("git").ok().and_then(|mut found| found.find(|path| is_installed(path)));
-    let git = Git { program: program.ok_or_else(|| refusal("git is not installed"))?, scratch, protocols };
+    let git = Git {
+        program: program.ok_or_else(|| refusal(Phrase("git is not installed", "git no está instalado").get()))?,
+        scratch,
+        protocols,
+    };
 
     git.run(&["init", "--quiet", "--bare", "--template="])?;
     fs::create_dir_all(git.file("repository/info"))?;
@@ -79,7 +94,10 @@ pub(super) fn fetch(repository: &Repository, scratch: &Scratch, tree: &mut Tree)
     let references =
         if place.is_empty() { String::new() } else { git.run(&["ls-remote", "--heads", "--tags", "--", address])? };
     let (revision, below) = split(place, &references).ok_or_else(|| {
-        FetchError::Git(format!("`{place}` starts with no branch or tag of the repository, and with no full commit id"))
+        FetchError::Git(say!(
+            "`{place}` starts with no branch or tag of the repository, and with no full commit id",
+            "`{place}` no empieza por una rama o etiqueta del repositorio, ni por un identificador de commit completo"
+        ))
     })?;
     git.run(&["fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", address, revision])?;
     let commit = git.run(&["rev-parse", "--verify", "FETCH_HEAD^{commit}"])?.trim().to_owned();
@@ -88,14 +106,18 @@ pub(super) fn fetch(repository: &Repository, scratch: &Scratch, tree: &mut Tree)
     let folder = steps.collect::<Vec<_>>().join("/");
     let wanted = format!("{commit}:{folder}");
     if !git.run(&["cat-file", "-t", &wanted]).is_ok_and(|kind| kind.trim() == "tree") {
-        return Err(FetchError::Git(format!("the repository has no folder `{folder}` at that revision")));
+        return Err(FetchError::Git(say!(
+            "the repository has no folder `{folder}` at that revision",
+            "el repositorio no tiene la carpeta `{folder}` en esa revisión"
+        )));
     }
     let archive = scratch.start(git.command(&["archive", "--format=tar", &wanted])?.stdout(Stdio::piped()))?;
-    let mut archive = archive.ok_or_else(|| refusal("git gave no output"))?;
+    let mut archive =
+        archive.ok_or_else(|| refusal(Phrase("git gave no output", "git no produjo ninguna salida").get()))?;
     tree.add_tar(&mut archive, 0)?;
     std::io::copy(&mut archive, &mut std::io::sink())?;
     git.wait()?;
-    Ok(format!("commit {commit} was fetched"))
+    Ok(say!("commit {commit} was fetched", "se descargó el commit {commit}"))
 }
 
 /// The revision that `place` starts with, and the rest.
@@ -152,20 +174,29 @@ impl Git<'_> {
             }
             match status {
                 _ if bytes > DOWNLOAD_BYTES as u64 => {
-                    return Err(FetchError::Limit(DOWNLOAD_BYTES >> 20, "MiB for a download"));
+                    return Err(FetchError::Limit(
+                        DOWNLOAD_BYTES >> 20,
+                        Phrase("MiB for a download", "MiB por descarga").get(),
+                    ));
                 }
                 Some(status) if status.success() => return Ok(()),
                 Some(_) => {
                     let mut said = Vec::new();
                     File::open(self.file("errors"))?.take(MESSAGE_BYTES).read_to_end(&mut said)?;
                     let said = String::from_utf8_lossy(&said).split_whitespace().collect::<Vec<_>>().join(" ");
-                    return Err(FetchError::Git(format!("git says: {said}")));
+                    return Err(FetchError::Git(say!("git says: {said}", "git dice: {said}")));
                 }
                 None if progress.1.elapsed() > SILENCE => {
-                    return Err(FetchError::Limit(SILENCE.as_secs() as usize, "s of silence"));
+                    return Err(FetchError::Limit(
+                        SILENCE.as_secs() as usize,
+                        Phrase("s of silence", "s de silencio").get(),
+                    ));
                 }
                 None if started.elapsed() > LONGEST => {
-                    return Err(FetchError::Limit(LONGEST.as_secs() as usize, "s for a download"));
+                    return Err(FetchError::Limit(
+                        LONGEST.as_secs() as usize,
+                        Phrase("s for a download", "s por descarga").get(),
+                    ));
                 }
                 None => std::thread::sleep((started.elapsed() / 4).clamp(Duration::from_millis(1), LONGEST_PAUSE)),
             }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use assay_model::say;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
 use url::Url;
@@ -56,7 +57,12 @@ pub(super) fn parse(text: &str, is_pips: bool) -> Vec<Setting> {
 pub(super) fn registry(written: &str) -> Result<Url, FetchError> {
     let url = Url::parse(&format!("{}/", written.trim().trim_end_matches('/'))).ok();
     let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or_else(|| FetchError::Settings("a registry's address is not an HTTP or HTTPS URL".to_owned()))
+    url.ok_or_else(|| {
+        FetchError::Settings(say!(
+            "a registry's address is not an HTTP or HTTPS URL",
+            "la dirección de un registro no es una URL HTTP o HTTPS"
+        ))
+    })
 }
 
 pub(super) fn basic(user: &str, password: &str) -> String {

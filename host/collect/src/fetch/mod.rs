@@ -17,7 +17,7 @@ mod scratch;
 
 use std::path::Path;
 
-use assay_model::Collected;
+use assay_model::{Collected, say};
 use assay_registry::transport::TransportError;
 
 use self::remote::Origin;
@@ -35,27 +35,53 @@ const METADATA_BYTES: usize = 128 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum FetchError {
-    #[error("`{0}` is not a package's name with an optional version; write {1}")]
+    #[error("{}", say!(
+        "`{0}` is not a package's name with an optional version; write {1}",
+        "`{0}` no es un nombre de paquete con una versión opcional; escribe {1}",
+        .0, .1
+    ))]
     Spec(String, &'static str),
-    #[error("your settings cannot be used: {0}")]
+    #[error("{}", say!("your settings cannot be used: {0}", "no se pueden usar tus ajustes: {0}", .0))]
     Settings(String),
     #[error(transparent)]
     Transport(#[from] TransportError),
-    #[error("the registry has no package of this name; check its spelling, and your registry settings")]
+    #[error("{}", say!(
+        "the registry has no package of this name; check its spelling, and your registry settings",
+        "el registro no tiene ningún paquete con este nombre; comprueba cómo se escribe y tus ajustes de registro"
+    ))]
     NoPackage,
-    #[error("the registry has no version that matches `{0}`")]
+    #[error("{}", say!(
+        "the registry has no version that matches `{0}`",
+        "el registro no tiene ninguna versión que cumpla `{0}`",
+        .0
+    ))]
     NoVersion(String),
-    #[error("the registry's answer is not a package's description: {0}")]
+    #[error("{}", say!(
+        "the registry's answer is not a package's description: {0}",
+        "la respuesta del registro no es la descripción de un paquete: {0}",
+        .0
+    ))]
     Metadata(String),
-    #[error("the registry gives no digest to check the download against")]
+    #[error("{}", say!(
+        "the registry gives no digest to check the download against",
+        "el registro no da ningún resumen con el que comprobar la descarga"
+    ))]
     NoDigest,
-    #[error("the download does not have the {0} digest that the registry gives")]
+    #[error("{}", say!(
+        "the download does not have the {0} digest that the registry gives",
+        "la descarga no tiene el resumen {0} que da el registro",
+        .0
+    ))]
     Digest(&'static str),
-    #[error("the archive has an entry that leads out of its folder: {0}")]
+    #[error("{}", say!(
+        "the archive has an entry that leads out of its folder: {0}",
+        "el archivo comprimido tiene una entrada que sale de su carpeta: {0}",
+        .0
+    ))]
     Escapes(String),
-    #[error("it is past the limit of {0} {1}")]
+    #[error("{}", say!("it is past the limit of {0} {1}", "supera el límite de {0} {1}", .0, .1))]
     Limit(usize, &'static str),
-    #[error("it cannot be unpacked: {0}")]
+    #[error("{}", say!("it cannot be unpacked: {0}", "no se puede descomprimir: {0}", .0))]
     Io(#[from] std::io::Error),
     #[error("{0}")]
     Git(String),
@@ -102,7 +128,7 @@ impl Member {
                 // The package's launch was added last.
                 self.collected.subjects.pop();
                 self.collected.subjects.extend(typed::package(&exact));
-                self.collected.notes.push(format!("the version is {}", release.version));
+                self.collected.notes.push(say!("the version is {}", "la versión es {}", release.version));
                 if !may_go_on(self) {
                     return Ok(Brought::Besides(Vec::new()));
                 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use assay_model::Phrase;
 use assay_registry::transport::Downloader;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use nodejs_semver::{Range, Version};
@@ -35,12 +36,16 @@ pub(super) fn resolve(name: &str, wanted: &str) -> Result<Release, FetchError> {
     if !is_name(name) || wanted.contains([':', '/', '\\']) {
         return Err(FetchError::Spec(
             [name, wanted].join("@").trim_end_matches('@').into(),
-            "npm:NAME or npm:NAME@VERSION",
+            Phrase("npm:NAME or npm:NAME@VERSION", "npm:NOMBRE o npm:NOMBRE@VERSIÓN").get(),
         ));
     }
     let settings = Npmrc::of_user()?;
     let registry = settings.registry(name)?;
-    let downloader = Downloader::new(&registry, &settings.route()?, "log in with `npm login`")?;
+    let downloader = Downloader::new(
+        &registry,
+        &settings.route()?,
+        Phrase("log in with `npm login`", "inicia sesión con `npm login`").get(),
+    )?;
     let unusable = |cause: &dyn std::fmt::Display| FetchError::Metadata(cause.to_string());
     let address = registry.join(&format!("./{}", name.replace('/', "%2f"))).map_err(|error| unusable(&error))?;
     let login = settings.authorization(&address).or_else(|| ini::login_in(&registry));
@@ -53,9 +58,13 @@ pub(super) fn resolve(name: &str, wanted: &str) -> Result<Release, FetchError> {
     let chosen = packument.choose(wanted.trim(), tag).and_then(|version| packument.versions.get_key_value(version));
     let (version, Manifest { dist, .. }) =
         chosen.ok_or_else(|| FetchError::NoVersion(if wanted.is_empty() { tag } else { wanted }.to_owned()))?;
-    Version::parse(version).map_err(|_| unusable(&"the version is no version number"))?;
+    Version::parse(version).map_err(|_| {
+        unusable(&Phrase("the version is no version number", "la versión no es un número de versión").get())
+    })?;
 
-    let tarball = dist["tarball"].as_str().ok_or_else(|| unusable(&"it names no tarball"))?;
+    let tarball = dist["tarball"]
+        .as_str()
+        .ok_or_else(|| unusable(&Phrase("it names no tarball", "no indica ningún archivo tar").get()))?;
     let mut url = page.url.join(tarball).map_err(|error| unusable(&error))?;
     // A mirror may pass on the public registry's addresses.
     if url.host_str() == Some(PUBLIC_HOST) {

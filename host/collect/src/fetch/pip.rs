@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use assay_model::say;
 use assay_registry::transport::Route;
 use toml::{Table, Value};
 use url::Url;
@@ -42,7 +43,10 @@ impl Settings {
         let written: Vec<String> = if keeps_to_first {
             uv.extra.into_iter().chain([uv.default.unwrap_or(PUBLIC_INDEX.into())]).collect()
         } else if is_on("no-index") {
-            return Err(FetchError::Settings("pip's `no-index` is set, so there is no index to ask".to_owned()));
+            return Err(FetchError::Settings(say!(
+                "pip's `no-index` is set, so there is no index to ask",
+                "la opción `no-index` de pip está activada, así que no hay índice que consultar"
+            )));
         } else {
             [pip("index-url").unwrap_or(PUBLIC_INDEX.into())].into_iter().chain(words(pip("extra-index-url"))).collect()
         };
@@ -137,7 +141,7 @@ impl Uv {
     }
 
     fn underlay(&mut self, file: &std::path::Path) -> Result<(), FetchError> {
-        let broken = |_| FetchError::Settings(format!("{} is not valid TOML", file.display()));
+        let broken = |_| FetchError::Settings(say!("{} is not valid TOML", "{} no es TOML válido", file.display()));
         let table: Table = ini::text_of(file)?.parse().map_err(broken)?;
         let list = |key: &str| table.get(key).and_then(Value::as_array).into_iter().flatten();
         for index in list("index") {

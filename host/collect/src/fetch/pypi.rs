@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use assay_model::Phrase;
 use assay_registry::transport::{Download, Downloader};
 use pep440_rs::{Operator, Version, VersionSpecifiers};
 use percent_encoding::percent_decode_str;
@@ -17,7 +18,10 @@ use super::{FetchError, METADATA_BYTES};
 
 const ACCEPT: &str =
     "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html; q=0.1, text/html; q=0.01";
-const HOW_TO_LOG_IN: &str = "put your login in the index's URL or in ~/.netrc";
+const HOW_TO_LOG_IN: Phrase = Phrase(
+    "put your login in the index's URL or in ~/.netrc",
+    "pon tus credenciales en la URL del índice o en ~/.netrc",
+);
 const ENDINGS: [(&str, Packing); 3] = [(".whl", Packing::Wheel), (".tar.gz", Packing::Tarball), (".zip", Packing::Zip)];
 
 #[expect(clippy::unwrap_used, reason = "the patterns are constant")]
@@ -53,13 +57,18 @@ struct Candidate {
 pub(super) fn resolve(name: &str, wanted: &str) -> Result<Release, FetchError> {
     let is_name = name.starts_with(|it: char| it.is_ascii_alphanumeric())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
-    let misspelt = || FetchError::Spec([name, wanted].concat(), "pypi:NAME or pypi:NAME==VERSION");
+    let misspelt = || {
+        FetchError::Spec(
+            [name, wanted].concat(),
+            Phrase("pypi:NAME or pypi:NAME==VERSION", "pypi:NOMBRE o pypi:NOMBRE==VERSIÓN").get(),
+        )
+    };
     let specifiers = specifiers(wanted).filter(|_| is_name).ok_or_else(misspelt)?;
     let (name, settings) = (normalised(name), Settings::of_user()?);
 
     let (mut candidates, mut downloaders) = (Vec::new(), Vec::new());
     for (position, index) in settings.indexes.iter().enumerate() {
-        let downloader = Downloader::new(&index.url, &settings.route, HOW_TO_LOG_IN)?;
+        let downloader = Downloader::new(&index.url, &settings.route, HOW_TO_LOG_IN.get())?;
         let address = index.url.join(&format!("{name}/")).map_err(|_| misspelt())?;
         // Only a plain "not here" leads on to the next index, or a stranger's package could stand in for a private one.
         match downloader.get(&address, ACCEPT, index.authorization.as_deref(), METADATA_BYTES) {

@@ -1,5 +1,6 @@
 //! One downloadable file of a package, and the check of its digest.
 
+use assay_model::say;
 use assay_registry::transport::Downloader;
 use flate2::read::MultiGzDecoder;
 use ring::digest;
@@ -50,8 +51,9 @@ impl Release {
             Packing::Tarball => tree.add_tar(MultiGzDecoder::new(&bytes[..]), 1),
         }?;
         let file = self.url.path().rsplit('/').next().unwrap_or_default();
-        Ok(format!(
+        Ok(say!(
             "{file} was fetched from {}, and its {name} digest checked",
+            "{file} se descargó de {}, y se comprobó su resumen {name}",
             self.url.host_str().unwrap_or_default()
         ))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use assay_client::Refusal;
 use assay_model::json::{Document, NodeId, Position, Type, Value};
-use assay_model::{Collected, Subject, SubjectKind, limits};
+use assay_model::{Collected, Phrase, Subject, SubjectKind, limits};
 use serde_json::json;
 
 use super::shape::{self, Shape};
@@ -91,7 +91,11 @@ impl<'a> Reader<'a> {
 
     fn unknown(&mut self, value: Value<'a>) {
         let found = match value.kind() {
-            Type::Object => "an object with no tools, prompts, resources or servers",
+            Type::Object => Phrase(
+                "an object with no tools, prompts, resources or servers",
+                "un objeto sin herramientas, prompts, recursos ni servidores",
+            )
+            .get(),
             kind => kind.described(),
         };
         self.report(value, |at| Problem::Shape { found, at });
@@ -143,7 +147,10 @@ impl<'a> Reader<'a> {
             match items.kind() {
                 Type::Array => {
                     if items.items().next().is_some() && items.items().all(|item| item.kind() != Type::Object) {
-                        self.report(items, wrong("an array of other values"));
+                        self.report(
+                            items,
+                            wrong(Phrase("an array of other values", "una lista de otros valores").get()),
+                        );
                     }
                     items.items().for_each(|item| self.definition(list, item, Vec::new()));
                 }

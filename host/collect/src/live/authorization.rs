@@ -2,7 +2,7 @@
 
 use assay_client::oauth::{Login, LoginError, Logins};
 use assay_client::{Denial, Endpoint};
-use assay_model::Collected;
+use assay_model::{Collected, say};
 use url::Url;
 
 use super::{Asked, ask};
@@ -82,9 +82,11 @@ pub(super) fn ask_url(url: &str, options: &Options, collected: &mut Collected) -
         }
     }
     Ok(advise(asked, |denial| match (denial, &renewal) {
-        (Denial::Unauthorized, Err(cause)) => {
-            Some(format!("run `{}` again, since the stored login could not be renewed ({cause})", login_command(url)))
-        }
+        (Denial::Unauthorized, Err(cause)) => Some(say!(
+            "run `{}` again, since the stored login could not be renewed ({cause})",
+            "ejecuta `{}` de nuevo, porque no se pudo renovar la sesión guardada ({cause})",
+            login_command(url)
+        )),
         _ => remedy(url, options, Some(&login), denial),
     }))
 }
@@ -93,15 +95,25 @@ fn remedy(url: &str, options: &Options, login: Option<&Login>, denial: &Denial) 
     let command = login_command(url);
     Some(match (denial, login) {
         (Denial::Unauthorized, None) if options.gives_authorization(url) => {
-            "check the credentials in --header or the URL".to_owned()
+            say!("check the credentials in --header or the URL", "comprueba las credenciales de --header o de la URL")
         }
-        (Denial::Unauthorized, None) => format!("run `{command}`, or pass --header 'Authorization: Bearer TOKEN'"),
-        (Denial::Unauthorized, Some(_)) => format!("run `{command}` again, since it turns the stored login down"),
+        (Denial::Unauthorized, None) => say!(
+            "run `{command}`, or pass --header 'Authorization: Bearer TOKEN'",
+            "ejecuta `{command}` o usa --header 'Authorization: Bearer TOKEN'"
+        ),
+        (Denial::Unauthorized, Some(_)) => say!(
+            "run `{command}` again, since it turns the stored login down",
+            "ejecuta `{command}` de nuevo, porque rechaza la sesión guardada"
+        ),
         (Denial::NeedsScopes(wanted), login) => {
             let mut scopes = [login?.summary().scopes, wanted.clone()].concat();
             scopes.sort_unstable();
             scopes.dedup();
-            format!("run `{command} --scope={}` to grant more", quoted(&scopes.join(" "), "SCOPES"))
+            say!(
+                "run `{command} --scope={}` to grant more",
+                "ejecuta `{command} --scope={}` para conceder más permisos",
+                quoted(&scopes.join(" "), "SCOPES")
+            )
         }
     })
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use assay_client::{Observed, Reply};
 use assay_model::json::{Type, Value};
-use assay_model::{Collected, Subject, SubjectKind};
+use assay_model::{Collected, Language, Subject, SubjectKind};
 use serde_json::json;
 
 use super::survey::Survey;
@@ -133,9 +133,11 @@ fn results(survey: &Survey) -> Vec<serde_json::Value> {
             let mut entry = json!({"method": method, "revision": session.revision});
             for (fact, key) in [("result_type", "resultType"), ("ttl_ms", "ttlMs"), ("cache_scope", "cacheScope")] {
                 if let Some(value) = reply.result().get(key) {
+                    // A fact is for packs, so it is the same in every report's language.
+                    let described = || Language::English.speak(|| value.kind().described());
                     entry[fact] = match value.kind() {
-                        Type::Array | Type::Object => value.kind().described().into(),
-                        kind if value.range().len() > VALUE_BYTES => kind.described().into(),
+                        Type::Array | Type::Object => described().into(),
+                        _ if value.range().len() > VALUE_BYTES => described().into(),
                         _ if fact == "result_type" => value.text().into(),
                         _ => value.to_serde(),
                     };

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use assay_model::Collected;
+use assay_model::{Collected, Phrase, say};
 use walkdir::WalkDir;
 
 use super::{Unread, contents, is_skill_md};
@@ -93,9 +93,29 @@ impl Folder {
         }
         installed.sort_unstable();
         installed.dedup();
-        note("binary files were not read", &bundle.binaries, collected);
-        note("in these folders, only the files that the skill names were read", &installed, collected);
-        note("these folders are skills of their own, and no part of this one", &nested, collected);
+        note(
+            Phrase("binary files were not read", "no se leyeron los archivos binarios").get(),
+            &bundle.binaries,
+            collected,
+        );
+        note(
+            Phrase(
+                "in these folders, only the files that the skill names were read",
+                "en estas carpetas solo se leyeron los archivos que la skill menciona",
+            )
+            .get(),
+            &installed,
+            collected,
+        );
+        note(
+            Phrase(
+                "these folders are skills of their own, and no part of this one",
+                "estas carpetas son skills independientes, y no forman parte de esta",
+            )
+            .get(),
+            &nested,
+            collected,
+        );
         bundle
     }
 
@@ -127,6 +147,6 @@ fn holds_skill(folder: &Path) -> bool {
 
 fn note(what: &str, files: &[String], collected: &mut Collected) {
     let (named, rest) = files.split_at(files.len().min(NAMED));
-    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    let more = if rest.is_empty() { String::new() } else { say!(" and {} more", " y {} más", rest.len()) };
     collected.notes.extend((!files.is_empty()).then(|| format!("{what}: {}{more}", named.join(", "))));
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use assay_model::json::{Document, Placed};
-use assay_model::{Collected, Location, Subject, SubjectKind, TargetKind};
+use assay_model::{Collected, Location, Phrase, Subject, SubjectKind, TargetKind, say};
 use serde_json::json;
 
 use crate::problem::Problem;
@@ -17,17 +17,31 @@ use bundle::{Bundle, Folder};
 /// Why a file of a skill was not checked.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Unread {
-    #[error("cannot be read: {0}")]
+    #[error("{}", say!("cannot be read: {0}", "no se puede leer: {0}", .0))]
     Io(#[from] std::io::Error),
-    #[error("is a link that leads out of the skill's folder, so it was not read; put the file itself there")]
+    #[error("{}", say!(
+        "is a link that leads out of the skill's folder, so it was not read; put the file itself there",
+        "es un enlace que sale de la carpeta de la skill, así que no se leyó; pon allí el propio archivo"
+    ))]
     LeadsOut,
-    #[error("is not a regular file, so it was not read; remove it")]
+    #[error("{}", say!(
+        "is not a regular file, so it was not read; remove it",
+        "no es un archivo normal, así que no se leyó; elimínalo"
+    ))]
     Special,
-    #[error("is past the size limit of {} MiB for a skill's file", contents::FILE_BYTES >> 20)]
+    #[error("{}", say!(
+        "is past the size limit of {} MiB for a skill's file",
+        "supera el límite de {} MiB para un archivo de una skill",
+        contents::FILE_BYTES >> 20
+    ))]
     TooLarge,
-    #[error("and the files after it are past a skill's limits of {} files and {} MiB of text", bundle::FILES, bundle::TEXT_BYTES >> 20)]
+    #[error("{}", say!(
+        "and the files after it are past a skill's limits of {} files and {} MiB of text",
+        "y los archivos siguientes superan los límites de una skill: {} archivos y {} MiB de texto",
+        bundle::FILES, bundle::TEXT_BYTES >> 20
+    ))]
     TooMany,
-    #[error("has no text, so there is nothing to scan")]
+    #[error("{}", say!("has no text, so there is nothing to scan", "no tiene texto, así que no hay nada que analizar"))]
     NoText,
 }
 
@@ -101,6 +115,8 @@ fn add(
             let subject = Subject::new(SubjectKind::Skill, file.to_owned(), Arc::new(body), root);
             collected.subjects.push(Subject { facts: Some(Arc::new(facts)), ..subject });
         }
-        Err(error) => Problem::Syntax(error).during("the front matter").add_to(collected),
+        Err(error) => Problem::Syntax(error)
+            .during(Phrase("the front matter", "el encabezado de metadatos").get())
+            .add_to(collected),
     }
 }

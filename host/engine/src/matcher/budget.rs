@@ -5,6 +5,8 @@
 
 use std::time::Duration;
 
+use assay_model::Phrase;
+
 use super::{Found, NOT_ITS_OWN};
 use crate::PackFailure;
 
@@ -67,7 +69,10 @@ impl<'a> Budget<'a> {
         if found.len() > FREE_HITS {
             let limit = self.granted.hits;
             let pay = |left: &mut Allowance| {
-                let flood = || PackFailure::Flood { what: "pattern hits in one batch", limit };
+                let flood = || PackFailure::Flood {
+                    what: Phrase("pattern hits in one batch", "coincidencias de patrones en un lote").get(),
+                    limit,
+                };
                 left.hits = left.hits.checked_sub(1).ok_or_else(flood)?;
                 Ok(())
             };

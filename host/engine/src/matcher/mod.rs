@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use assay_model::json::{Type, Value};
-use assay_model::{Manifest, PatternSpec};
+use assay_model::{Manifest, PatternSpec, say};
 use foldhash::{HashMap, HashMapExt};
 
 use crate::limits::{PATTERNS, PHRASES};
@@ -166,13 +166,19 @@ impl<'a> Builder<'a> {
         deadline: Duration,
     ) -> Result<Vec<u32>, String> {
         if manifest.patterns.len() > PATTERNS || phrase_count(manifest) > PHRASES {
-            return Err(format!("a pack may have {PATTERNS} patterns, with {PHRASES} phrases in all"));
+            return Err(say!(
+                "a pack may have {PATTERNS} patterns, with {PHRASES} phrases in all",
+                "un paquete puede tener {PATTERNS} patrones, con {PHRASES} frases en total"
+            ));
         }
         let mut own: Vec<u32> = Vec::with_capacity(manifest.patterns.len());
         let (began, first_own) = (Instant::now(), self.count);
         for declared in &manifest.patterns {
             if began.elapsed() > deadline {
-                return Err("reading its patterns ran past the deadline".to_owned());
+                return Err(say!(
+                    "reading its patterns ran past the deadline",
+                    "la lectura de sus patrones superó el plazo"
+                ));
             }
             let spec = match declared {
                 PatternSpec::Setting(pointer) => Cow::Owned(PatternSpec::Words(phrases_in(settings, pointer)?)),
@@ -212,7 +218,12 @@ fn phrases_in(settings: Option<Value<'_>>, pointer: &str) -> Result<Vec<String>,
     };
     let values: Vec<Value<'_>> = if setting.kind() == Type::Array { setting.items().collect() } else { vec![setting] };
     let phrases: Option<Vec<String>> = values.into_iter().map(|value| value.as_str().map(Cow::into_owned)).collect();
-    phrases.ok_or_else(|| format!("the setting `{pointer}` must be a string or a list of strings"))
+    phrases.ok_or_else(|| {
+        say!(
+            "the setting `{pointer}` must be a string or a list of strings",
+            "el ajuste `{pointer}` debe ser una cadena o una lista de cadenas"
+        )
+    })
 }
 
 /// Compiles all of a pack's patterns, as a scan does only when it needs them, so that an author hears of a bad one.

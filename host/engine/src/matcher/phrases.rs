@@ -7,6 +7,7 @@
 use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
+use assay_model::say;
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashMapExt};
 
@@ -97,7 +98,10 @@ impl Phrases {
         let folded = self.folded.text();
         let (Some(first), Some(last), ..=PHRASE_WORDS) = (self.words.first(), self.words.last(), self.words.len())
         else {
-            return Err(format!("the phrase `{phrase}` must have from 1 to {PHRASE_WORDS} words; use a regex"));
+            return Err(say!(
+                "the phrase `{phrase}` must have from 1 to {PHRASE_WORDS} words; use a regex",
+                "la frase `{phrase}` debe tener de 1 a {PHRASE_WORDS} palabras; usa una expresión regular"
+            ));
         };
         let mut node = ROOT;
         for (index, word) in self.words.iter().enumerate().filter(|(_, word)| word.parts > 0) {
@@ -106,7 +110,12 @@ impl Phrases {
             let is_stem = folded[end..].starts_with('*');
             if is_stem {
                 let bucket = stem_bucket(bytes).filter(|_| STEM_BYTES.contains(&bytes.len()));
-                let bucket = bucket.ok_or_else(|| format!("a stem in `{phrase}` is not 3 to 63 bytes long"))?;
+                let bucket = bucket.ok_or_else(|| {
+                    say!(
+                        "a stem in `{phrase}` is not 3 to 63 bytes long",
+                        "una raíz de `{phrase}` no mide de 3 a 63 bytes"
+                    )
+                })?;
                 self.stem_lengths[bucket] |= 1 << bytes.len();
             }
             let Node { words, stems, .. } = &mut self.nodes[node as usize];
@@ -126,7 +135,10 @@ impl Phrases {
             return Ok(());
         }
         if own.count() >= PHRASE_REPEATS {
-            return Err(format!("the phrase `{phrase}` is declared more than {PHRASE_REPEATS} times"));
+            return Err(say!(
+                "the phrase `{phrase}` is declared more than {PHRASE_REPEATS} times",
+                "la frase `{phrase}` se declara más de {PHRASE_REPEATS} veces"
+            ));
         }
         let next = std::mem::replace(&mut self.nodes[node as usize].first_ending, self.endings.len() as u32);
         self.endings.push(Ending { pattern, next, edges });

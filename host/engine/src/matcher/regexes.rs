@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use assay_model::say;
 use foldhash::{HashMap, HashMapExt};
 use regex::bytes::{Regex, RegexBuilder};
 
@@ -35,17 +36,24 @@ pub(super) struct Expression {
 impl Expression {
     pub(super) fn parse(pattern: u32, source: &str, exact: bool) -> Result<Self, String> {
         if source.len() > REGEX_SOURCE_BYTES {
-            return Err(format!("a regex is longer than the limit of {REGEX_SOURCE_BYTES} bytes"));
+            return Err(say!(
+                "a regex is longer than the limit of {REGEX_SOURCE_BYTES} bytes",
+                "una expresión regular supera el límite de {REGEX_SOURCE_BYTES} bytes"
+            ));
         }
         let hir = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build().parse(source);
         let hir = hir.map_err(|error| match error {
             regex_syntax::Error::Parse(error) => format!("`{source}`: {}", error.kind()),
-            regex_syntax::Error::Translate(error) => format!("`{source}`: {}; try the flag `(?u)`", error.kind()),
+            regex_syntax::Error::Translate(error) => say!(
+                "`{source}`: {}; try the flag `(?u)`",
+                "`{source}`: {}; prueba con el indicador `(?u)`",
+                error.kind()
+            ),
             other => format!("`{source}`: {other}"),
         })?;
         let shortest_match = hir.properties().minimum_len().unwrap_or(usize::MAX);
         if shortest_match == 0 {
-            return Err(format!("`{source}` matches empty text"));
+            return Err(say!("`{source}` matches empty text", "`{source}` coincide con el texto vacío"));
         }
         let mut literals = literals::required(&hir);
         if let Some(literals) = &mut literals {
@@ -58,7 +66,12 @@ impl Expression {
     fn compiled(&self) -> Result<&Regex, String> {
         let build = || {
             RegexBuilder::new(&self.source).unicode(false).size_limit(REGEX_COMPILED_BYTES).build().map_err(|_| {
-                format!("`{}` is too costly: it compiles to more than {} KiB", self.source, REGEX_COMPILED_BYTES >> 10)
+                say!(
+                    "`{}` is too costly: it compiles to more than {} KiB",
+                    "`{}` es demasiado costosa: compilada ocupa más de {} KiB",
+                    self.source,
+                    REGEX_COMPILED_BYTES >> 10
+                )
             })
         };
         self.compiled.get_or_init(build).as_ref().map_err(String::clone)
@@ -171,7 +184,12 @@ impl Regexes {
                 found.push(Found { pattern, start, end });
             });
             budget.charge(pattern, |left| {
-                let late = || PackFailure::Pattern(format!("`{source}` is too costly: matching ran past the deadline"));
+                let late = || {
+                    PackFailure::Pattern(say!(
+                        "`{source}` is too costly: matching ran past the deadline",
+                        "`{source}` es demasiado costosa: la búsqueda superó el plazo"
+                    ))
+                };
                 left.time = left.time.checked_sub(took.clone().map_err(PackFailure::Pattern)?).ok_or_else(late)?;
                 Ok(())
             });

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use assay_model::SubjectKind;
+use assay_model::{Phrase, SubjectKind};
 
 use super::scene::{Batch, Scene};
 use crate::PackFailure;
@@ -137,9 +137,14 @@ impl<'a> Lane<'a> {
         outcome.findings.retain(|finding| finding.rule >= known || self.rules.contains(&finding.rule));
         outcome.secrets.retain(|_| self.masks);
         let most = self.scene.most_findings();
-        count(&self.answers.findings, outcome.findings.len(), "findings", most)?;
-        count(&self.answers.secrets, outcome.secrets.len(), "secrets", SECRETS)?;
-        count(&self.answers.bytes, reported_bytes(&outcome), "bytes of text", REPORTED_BYTES)?;
+        count(&self.answers.findings, outcome.findings.len(), Phrase("findings", "hallazgos").get(), most)?;
+        count(&self.answers.secrets, outcome.secrets.len(), Phrase("secrets", "secretos").get(), SECRETS)?;
+        count(
+            &self.answers.bytes,
+            reported_bytes(&outcome),
+            Phrase("bytes of text", "bytes de texto").get(),
+            REPORTED_BYTES,
+        )?;
         Ok(outcome)
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use assay_model::json::{Document, Value};
-use assay_model::{Subject, SubjectKind};
+use assay_model::{Phrase, Subject, SubjectKind, say};
 
 use crate::PackFailure;
 use crate::matcher::Matcher;
@@ -136,7 +136,8 @@ impl Scene {
             let index = id as usize - batch.ids.start;
             Some(Seen { subject: &self.subjects_of(batch)[index], tables, row: &tables.subjects[index] })
         };
-        find().ok_or_else(|| PackFailure::Invalid(format!("it was given no subject {id}")))
+        find()
+            .ok_or_else(|| PackFailure::Invalid(say!("it was given no subject {id}", "no se le dio el elemento {id}")))
     }
 }
 
@@ -148,7 +149,9 @@ impl Batch {
 
 fn row(rows: wit::Range, number: u32, what: &str) -> Result<usize, PackFailure> {
     let row = (number < rows.end - rows.start).then(|| (rows.start + number) as usize);
-    row.ok_or_else(|| PackFailure::Invalid(format!("its subject has no {what} {number}")))
+    row.ok_or_else(|| {
+        PackFailure::Invalid(say!("its subject has no {what} {number}", "en su elemento no existe {what} {number}"))
+    })
 }
 
 fn widen(range: &Range<u32>) -> Range<usize> {
@@ -176,10 +179,13 @@ impl<'a> FieldText<'a> {
 
 impl<'a> Seen<'a> {
     pub(crate) fn field(self, number: u32) -> Result<FieldText<'a>, PackFailure> {
-        Ok(FieldText::new(self.tables, row(self.row.fields, number, "field")?))
+        Ok(FieldText::new(self.tables, row(self.row.fields, number, Phrase("field", "el campo").get())?))
     }
 
     pub(crate) fn param_schema(self, number: u32) -> Result<Value<'a>, PackFailure> {
-        Ok(self.subject.document.value(self.tables.param_schemas[row(self.row.params, number, "parameter")?]))
+        Ok(self
+            .subject
+            .document
+            .value(self.tables.param_schemas[row(self.row.params, number, Phrase("parameter", "el parámetro").get())?]))
     }
 }

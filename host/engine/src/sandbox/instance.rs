@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use assay_model::say;
 use wasmtime::component::Func;
 use wasmtime::{ResourceLimiter, Store, Trap, format_err};
 
@@ -79,8 +80,9 @@ impl Instance {
         store.set_hostcall_fuel(OUTPUT_BYTES);
         let (exports, inspect) = within(&mut store, limits.deadline, |store| {
             let instance = pack.instance_pre().instantiate(&mut *store)?;
-            let inspect =
-                instance.get_func(&mut *store, "inspect").ok_or_else(|| format_err!("it has no `inspect`"))?;
+            let inspect = instance
+                .get_func(&mut *store, "inspect")
+                .ok_or_else(|| format_err!("{}", say!("it has no `inspect`", "no tiene `inspect`")))?;
             Ok((bindings::Pack::new(store, &instance)?, inspect))
         })?;
         Ok(Self { store, exports, inspect, deadline: limits.deadline })
@@ -124,7 +126,11 @@ fn within<T>(
             Some(Trap::StackOverflow) => PackFailure::Stack,
             _ => match String::from_utf8_lossy(&store.data().log).trim() {
                 "" => PackFailure::Trap(error.root_cause().to_string()),
-                log => PackFailure::Trap(format!("{}; it last logged: {log}", error.root_cause())),
+                log => PackFailure::Trap(say!(
+                    "{}; it last logged: {log}",
+                    "{}; lo último que registró: {log}",
+                    error.root_cause()
+                )),
             },
         }
     })

@@ -10,6 +10,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use assay_model::say;
 use assay_registry::Pack;
 use sha2::{Digest, Sha256};
 use wasmtime::component::{Component, HasSelf, Linker};
@@ -114,10 +115,15 @@ impl Engine {
     fn compile(&self, wasm: &[u8]) -> wasmtime::Result<Component> {
         let compilers = self.0.compilers.lock().unwrap_or_else(PoisonError::into_inner);
         let pool = compilers.get_or_init(|| rayon::ThreadPoolBuilder::new().build().ok());
-        let pool = pool.as_ref().ok_or_else(|| wasmtime::format_err!("no thread could be started to compile it"))?;
+        let pool = pool.as_ref().ok_or_else(|| {
+            wasmtime::format_err!(
+                "{}",
+                say!("no thread could be started to compile it", "no se pudo iniciar ningún hilo para compilarlo")
+            )
+        })?;
         let compile = || pool.install(|| Component::from_binary(&self.0.wasm, wasm));
         std::thread::scope(|scope| scope.spawn(compile).join())
-            .unwrap_or_else(|_| wasmtime::bail!("the compiler crashed"))
+            .unwrap_or_else(|_| wasmtime::bail!("{}", say!("the compiler crashed", "el compilador falló")))
     }
 
     fn link(&self, component: &Component) -> Result<Loaded, PackFailure> {

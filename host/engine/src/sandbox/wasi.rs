@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 
+use assay_model::say;
 use wasmtime::component::types::{ComponentFunc, ComponentItem};
 use wasmtime::component::{Component, Linker, Resource, ResourceType, Type, Val};
 use wasmtime::{AsContextMut, Result, StoreContextMut, bail, format_err};
@@ -56,7 +57,7 @@ fn answer(
         store.data_mut().append_log(&bytes);
     }
     if function.starts_with("exit") {
-        bail!("it called `exit`");
+        bail!("{}", say!("it called `exit`", "llamó a `exit`"));
     }
     for (result, kind) in results.iter_mut().zip(signature.results()) {
         *result = match (kind, arguments) {
@@ -73,7 +74,15 @@ fn answer(
 }
 
 fn emptiest(store: &mut StoreContextMut<'_, Guest>, kind: &Type) -> Result<Val> {
-    let unanswerable = || format_err!("it called a WASI function that the sandbox does not have");
+    let unanswerable = || {
+        format_err!(
+            "{}",
+            say!(
+                "it called a WASI function that the sandbox does not have",
+                "llamó a una función de WASI que el entorno aislado no tiene"
+            )
+        )
+    };
     Ok(match kind {
         Type::Bool => Val::Bool(false),
         Type::U32 => Val::U32(0),

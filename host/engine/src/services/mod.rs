@@ -4,6 +4,7 @@ mod regex_tree;
 mod schema;
 
 use assay_model::json::{Type, Value};
+use assay_model::say;
 use unicode_script::{Script, UnicodeScript};
 use wasmtime::Result;
 
@@ -15,7 +16,12 @@ use crate::sandbox::{Guest, host, wit};
 impl Guest {
     fn scene(&self) -> Result<(&Scene, usize), PackFailure> {
         let scene = self.scene.as_ref().map(|(scene, pack)| (&**scene, *pack));
-        scene.ok_or_else(|| PackFailure::Invalid("it asked about a target while describing itself".to_owned()))
+        scene.ok_or_else(|| {
+            PackFailure::Invalid(say!(
+                "it asked about a target while describing itself",
+                "preguntó por un objetivo mientras se describía"
+            ))
+        })
     }
 
     fn lookup(&self, source: wit::Source, pointer: &str) -> Result<Option<Value<'_>>, PackFailure> {

@@ -2,6 +2,7 @@
 
 use super::{Node, Position, Type};
 use crate::limits::NESTING;
+use crate::{Phrase, say};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
@@ -12,7 +13,7 @@ pub enum Syntax {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{problem} at {position}")]
+#[error("{}", say!("{problem} at {position}", "{problem} en {position}"))]
 pub struct ParseError {
     pub problem: Problem,
     pub position: Position,
@@ -20,21 +21,27 @@ pub struct ParseError {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Problem {
-    #[error("there is no JSON value")]
+    #[error("{}", say!("there is no JSON value", "no hay ningún valor JSON"))]
     Empty,
-    #[error("the JSON is cut off")]
+    #[error("{}", say!("the JSON is cut off", "el JSON está cortado"))]
     CutOff,
-    #[error("expected {0}")]
+    #[error("{}", say!("expected {0}", "se esperaba {0}", .0))]
     Expected(&'static str),
-    #[error("a string holds an unescaped control character")]
+    #[error("{}", say!(
+        "a string holds an unescaped control character",
+        "una cadena contiene un carácter de control sin escapar"
+    ))]
     ControlCharacter,
-    #[error("a string holds an invalid escape")]
+    #[error("{}", say!("a string holds an invalid escape", "una cadena contiene un escape no válido"))]
     Escape,
-    #[error("more text follows the JSON value")]
+    #[error("{}", say!("more text follows the JSON value", "hay más texto después del valor JSON"))]
     Trailing,
-    #[error("the JSON is nested past the limit of {NESTING} levels")]
+    #[error("{}", say!(
+        "the JSON is nested past the limit of {NESTING} levels",
+        "el JSON supera el límite de {NESTING} niveles de anidamiento"
+    ))]
     TooDeep,
-    #[error("the JSON is larger than 4 GiB")]
+    #[error("{}", say!("the JSON is larger than 4 GiB", "el JSON ocupa más de 4 GiB"))]
     TooLarge,
 }
 
@@ -119,11 +126,11 @@ impl Parser<'_> {
     fn not_a_value(&self) -> Problem {
         let found = |start: &[u8]| self.bytes[self.at..].starts_with(start);
         Problem::Expected(if found(b"```") {
-            "a JSON value, not a Markdown fence,"
+            Phrase("a JSON value, not a Markdown fence,", "un valor JSON, no un bloque de Markdown,").get()
         } else if found(b"NaN") || found(b"Infinity") {
-            "a JSON value, not NaN or Infinity,"
+            Phrase("a JSON value, not NaN or Infinity,", "un valor JSON, no NaN ni Infinity,").get()
         } else {
-            "a JSON value"
+            Phrase("a JSON value", "un valor JSON").get()
         })
     }
 
@@ -137,7 +144,11 @@ impl Parser<'_> {
         if depth >= NESTING {
             return Err(Problem::TooDeep);
         }
-        let (close, separator) = if kind == Type::Object { (b'}', "`,` or `}`") } else { (b']', "`,` or `]`") };
+        let (close, separator) = if kind == Type::Object {
+            (b'}', Phrase("`,` or `}`", "`,` o `}`"))
+        } else {
+            (b']', Phrase("`,` or `]`", "`,` o `]`"))
+        };
         let index = self.nodes.len();
         self.push(kind, self.at, parent, false, false);
         self.at += 1;
@@ -153,7 +164,7 @@ impl Parser<'_> {
                     self.syntax == Syntax::Strict || self.peek()? != close
                 }
                 byte if byte == close => false,
-                _ => return Err(Problem::Expected(separator)),
+                _ => return Err(Problem::Expected(separator.get())),
             };
         }
         self.at += 1;
@@ -165,7 +176,7 @@ impl Parser<'_> {
     #[inline]
     fn key(&mut self, parent: u32) -> Result<(), Problem> {
         if self.peek()? != b'"' {
-            return Err(Problem::Expected("a key in double quotes"));
+            return Err(Problem::Expected(Phrase("a key in double quotes", "una clave entre comillas dobles").get()));
         }
         self.string(parent, true)?;
         if self.peek()? != b':' {
@@ -215,7 +226,7 @@ impl Parser<'_> {
             self.at = self.bytes.len();
             Err(Problem::CutOff)
         } else {
-            Err(Problem::Expected("a JSON value"))
+            Err(Problem::Expected(Phrase("a JSON value", "un valor JSON").get()))
         }
     }
 
@@ -246,7 +257,7 @@ impl Parser<'_> {
         self.at += count;
         match count {
             0 if rest.is_empty() => Err(Problem::CutOff),
-            0 => Err(Problem::Expected("a digit")),
+            0 => Err(Problem::Expected(Phrase("a digit", "una cifra").get())),
             _ => Ok(()),
         }
     }

@@ -1,5 +1,7 @@
 //! Byte offsets as lines and columns.
 
+use crate::say;
+
 /// Lines and columns start at 1, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
@@ -23,7 +25,7 @@ impl Position {
 
 impl std::fmt::Display for Position {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "line {}, column {}", self.line, self.column)
+        write!(formatter, "{}", say!("line {}, column {}", "la línea {}, columna {}", self.line, self.column))
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::string::{self, Mark, STRIDE};
 use super::{Document, Node, NodeId};
+use crate::Phrase;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -18,14 +19,14 @@ pub enum Type {
 
 impl Type {
     /// For messages: "an array".
-    pub const fn described(self) -> &'static str {
+    pub fn described(self) -> &'static str {
         match self {
             Self::Null => "null",
-            Self::Boolean => "a boolean",
-            Self::Number => "a number",
-            Self::String => "a string",
-            Self::Array => "an array",
-            Self::Object => "an object",
+            Self::Boolean => Phrase("a boolean", "un booleano").get(),
+            Self::Number => Phrase("a number", "un número").get(),
+            Self::String => Phrase("a string", "una cadena").get(),
+            Self::Array => Phrase("an array", "una lista").get(),
+            Self::Object => Phrase("an object", "un objeto").get(),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use assay_model::json::{Type, Value};
+use assay_model::{Phrase, say};
 use regex::Regex;
 use serde::Serialize;
 use serde_json::Map;
@@ -40,19 +41,34 @@ impl Assertions {
         };
         let mut broken = Vec::new();
         let mut require = |is_wanted: bool, verb: &str, sought: &str, place: Option<String>| match place {
-            None if is_wanted => broken.push(format!("no string {verb} {}", quote(sought))),
-            Some(place) if !is_wanted => broken.push(format!("the string at `{place}` {verb} {}", quote(sought))),
+            None if is_wanted => broken.push(say!("no string {verb} {}", "ninguna cadena {verb} {}", quote(sought))),
+            Some(place) if !is_wanted => broken.push(say!(
+                "the string at `{place}` {verb} {}",
+                "la cadena de `{place}` {verb} {}",
+                quote(sought)
+            )),
             _ => {}
         };
         for (is_wanted, texts) in [(true, &self.contains), (false, &self.not_contains)] {
-            texts.iter().for_each(|it| require(is_wanted, "contains", it, place(&|text| text.contains(it))));
+            texts.iter().for_each(|it| {
+                require(is_wanted, Phrase("contains", "contiene").get(), it, place(&|text| text.contains(it)))
+            });
         }
         let mut invalid = Vec::new();
         for (is_wanted, patterns) in [(true, &self.matches), (false, &self.not_matches)] {
             for pattern in patterns {
                 match Regex::new(pattern) {
-                    Ok(regex) => require(is_wanted, "matches", pattern, place(&|text| regex.is_match(text))),
-                    Err(_) => invalid.push(format!("{} is no regular expression", quote(pattern))),
+                    Ok(regex) => require(
+                        is_wanted,
+                        Phrase("matches", "coincide con").get(),
+                        pattern,
+                        place(&|text| regex.is_match(text)),
+                    ),
+                    Err(_) => invalid.push(say!(
+                        "{} is no regular expression",
+                        "{} no es una expresión regular",
+                        quote(pattern)
+                    )),
                 }
             }
         }
@@ -60,13 +76,22 @@ impl Assertions {
         for (pointer, wanted) in &self.equals {
             let found = body.and_then(|body| body.lookup(pointer)).map(Value::to_serde);
             if !found.as_ref().is_some_and(|found| are_equal(found, wanted)) {
-                let found = found.as_ref().map_or_else(|| "absent".to_owned(), described);
-                broken.push(format!("`{pointer}` is {found}, where {} was expected", described(wanted)));
+                let found = found.as_ref().map_or_else(|| say!("absent", "inexistente"), described);
+                broken.push(say!(
+                    "`{pointer}` is {found}, where {} was expected",
+                    "`{pointer}` es {found}, y se esperaba {}",
+                    described(wanted)
+                ));
             }
         }
         let seconds = elapsed.as_secs_f64();
         let passed = self.max_seconds.filter(|most| seconds > *most);
-        broken.extend(passed.map(|most| format!("the answer took {seconds:.3} s, which is more than {most} s")));
+        broken.extend(passed.map(|most| {
+            say!(
+                "the answer took {seconds:.3} s, which is more than {most} s",
+                "la respuesta tardó {seconds:.3} s, que es más de {most} s"
+            )
+        }));
         broken
     }
 }
@@ -98,10 +123,14 @@ fn described(value: &serde_json::Value) -> String {
     match (value.as_str(), value.to_string()) {
         (Some(text), _) => quote(text),
         (None, json) if json.len() <= LONGEST_QUOTE && !json.contains('\\') => json,
-        (None, json) => format!("a value of {} bytes", json.len()),
+        (None, json) => say!("a value of {} bytes", "un valor de {} bytes", json.len()),
     }
 }
 
 pub(super) fn quote(text: &str) -> String {
-    if text.len() <= LONGEST_QUOTE { format!("\"{text}\"") } else { format!("a text of {} bytes", text.len()) }
+    if text.len() <= LONGEST_QUOTE {
+        format!("\"{text}\"")
+    } else {
+        say!("a text of {} bytes", "un texto de {} bytes", text.len())
+    }
 }

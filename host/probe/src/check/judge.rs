@@ -2,6 +2,7 @@
 
 use assay_client::Error;
 use assay_model::json::{Document, Syntax, Value};
+use assay_model::{Phrase, say};
 
 use super::assertions::quote;
 use super::{Check, CheckResult, Code, Expected, Status};
@@ -60,8 +61,8 @@ pub(super) fn answer(check: &Check, answer: &Answer, was_dropped: bool) -> Check
     };
     let (expected, observed) = (check.expected.as_str(), actual.as_str());
     let mut message = match expected == observed {
-        true => format!("Expected and observed {expected}"),
-        false => format!("Expected {expected}, observed {observed}"),
+        true => say!("Expected and observed {expected}", "Se esperaba y se observó {expected}"),
+        false => say!("Expected {expected}, observed {observed}", "Se esperaba {expected} y se observó {observed}"),
     };
     message.extend(explanation(answer).filter(|_| !is_met).map(|text| format!(": {text}")));
 
@@ -72,7 +73,7 @@ pub(super) fn answer(check: &Check, answer: &Answer, was_dropped: bool) -> Check
     };
     let broken = check.assert.broken(body, if was_dropped { Default::default() } else { answer.elapsed });
     if !broken.is_empty() {
-        message += &format!("{}{}", if is_met { ", but " } else { "; " }, broken.join("; "));
+        message += &format!("{}{}", if is_met { Phrase(", but ", ", pero ").get() } else { "; " }, broken.join("; "));
     }
     let (status, code) = match is_met && broken.is_empty() {
         true => (Status::Pass, (actual == Actual::ToolError).then_some(Code::ToolError)),
@@ -103,7 +104,10 @@ fn error_body(error: &Error) -> Option<Document> {
 pub(super) fn status(check: &Check, expected: u16, actual: u16) -> CheckResult {
     let (status, code) =
         if expected == actual { (Status::Pass, None) } else { (Status::Fail, Some(Code::HttpStatusMismatch)) };
-    let message = format!("Expected HTTP {expected}, observed HTTP {actual}");
+    let message = say!(
+        "Expected HTTP {expected}, observed HTTP {actual}",
+        "Se esperaba HTTP {expected} y se observó HTTP {actual}"
+    );
     CheckResult { actual_http_status: Some(actual), ..CheckResult::new(check, status, code, message) }
 }
 

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use assay_client::{Endpoint, Error};
+use assay_model::say;
 use assay_registry::net;
 use assay_scan::Admitted;
 use serde_json::Value;
@@ -33,8 +34,12 @@ pub fn run(server: &mut Admitted<'_>, check: &Check, patience: Patience) -> Chec
     let own = check.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let patience = if own.is_some() { Patience::of(own) } else { patience };
     let (endpoint, secrets) = (server.endpoint(), &mut server.collected().secrets);
-    let mut result = block_on(attempt(endpoint, check, patience, secrets))
-        .unwrap_or_else(|error| CheckResult::not_started(check, format!("the check could not start: {error}")));
+    let mut result = block_on(attempt(endpoint, check, patience, secrets)).unwrap_or_else(|error| {
+        CheckResult::not_started(
+            check,
+            say!("the check could not start: {error}", "no se pudo iniciar la comprobación: {error}"),
+        )
+    });
     let remedy = result.denial.as_ref().and_then(|denial| server.remedy(denial));
     result.message.extend(remedy.map(|remedy| format!("; {remedy}")));
     let (elapsed, message) = (started.elapsed(), server.mask(&[&result.message]).concat());
@@ -50,7 +55,12 @@ async fn attempt(mut endpoint: Endpoint, check: &Check, patience: Patience, secr
     }
     let canary = match check.canary.then(Canary::plant).transpose() {
         Ok(canary) => canary,
-        Err(error) => return CheckResult::not_started(check, format!("the canary could not be planted: {error}")),
+        Err(error) => {
+            return CheckResult::not_started(
+                check,
+                say!("the canary could not be planted: {error}", "no se pudo colocar el señuelo: {error}"),
+            );
+        }
     };
     canary.iter().for_each(|canary| canary.open_to(&mut endpoint));
     let fill = |text: &str| canary.as_ref().map_or_else(|| text.to_owned(), |canary| canary.fill(text));
@@ -68,7 +78,10 @@ async fn attempt(mut endpoint: Endpoint, check: &Check, patience: Patience, secr
             judge::answer(check, &death.unwrap_or(answer), false)
         }
         (None, Some(raw)) => send_raw(&mut caller, check, &fill(raw.trim_end_matches('\n')), patience).await,
-        (None, None) => CheckResult::not_started(check, "the check has nothing to send".to_owned()),
+        (None, None) => CheckResult::not_started(
+            check,
+            say!("the check has nothing to send", "la comprobación no tiene nada que enviar"),
+        ),
     };
     secrets.extend_from_slice(&caller.client.connection.observed().session_ids);
     caller.close().await;

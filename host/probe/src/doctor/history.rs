@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use assay_model::PackSummary;
+use assay_model::{PackSummary, say};
 use assay_registry::{Digest, StoredError, StoredFormat, files};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -18,9 +18,16 @@ const FORMAT: StoredFormat = StoredFormat {
 
 #[derive(Debug, thiserror::Error)]
 pub enum HistoryError {
-    #[error("there is no home folder to keep a history of builds in; set MCP_ASSAY_HOME")]
+    #[error("{}", say!(
+        "there is no home folder to keep a history of builds in; set MCP_ASSAY_HOME",
+        "no hay carpeta personal donde guardar el historial de compilaciones; define MCP_ASSAY_HOME"
+    ))]
     NoHome,
-    #[error("nothing can be recorded in {}: {cause}", path.display())]
+    #[error("{}", say!(
+        "nothing can be recorded in {}: {cause}",
+        "no se puede registrar nada en {}: {cause}",
+        path.display()
+    ))]
     Unwritable { path: PathBuf, cause: io::Error },
     #[error(transparent)]
     Stored(#[from] StoredError),
@@ -75,11 +82,20 @@ impl Build {
     fn differences_from(&self, old: &Self) -> Vec<String> {
         let binary = (self.digest != old.digest).then(|| {
             let Self { path, digest, version, .. } = self;
-            format!("{path} is {digest}, but {version} was recorded there on {} as {}", old.recorded, old.digest)
+            say!(
+                "{path} is {digest}, but {version} was recorded there on {} as {}",
+                "{path} es {digest}, pero {version} se registró allí el {} como {}",
+                old.recorded,
+                old.digest
+            )
         });
         let packs = self.packs.iter().filter_map(|pack @ PackRecord { name, version, digest }| {
             let known = old.packs.iter().find(|it| (&it.name, &it.version) == (name, version) && *it != pack)?;
-            Some(format!("the pack {name} {version} is {digest}, but was recorded as {}", known.digest))
+            Some(say!(
+                "the pack {name} {version} is {digest}, but was recorded as {}",
+                "el paquete {name} {version} es {digest}, pero se registró como {}",
+                known.digest
+            ))
         });
         binary.into_iter().chain(packs).collect()
     }

@@ -3,6 +3,7 @@
 use std::process::Stdio;
 use std::time::Duration;
 
+use assay_model::{Phrase, say};
 use assay_report::checklist::{Item, Status};
 use futures_util::future::join_all;
 use tokio::process::Command;
@@ -10,22 +11,22 @@ use tokio::process::Command;
 const PATIENCE: Duration = Duration::from_secs(10);
 const LONGEST_VERSION: usize = 100;
 /// Each with the names that it goes by, and what needs it.
-const RUNTIMES: [(&[&str], &str); 8] = [
-    (&["node"], "servers in JavaScript"),
-    (&["npx"], "servers from npm"),
-    (&["bun"], "servers that are written for it"),
-    (&["deno"], "servers that are written for it"),
-    (&["python", "python3"], "servers in Python"),
-    (&["uv"], "servers that start with `uvx`"),
-    (&["docker"], "servers in containers"),
-    (&["git"], "scans of a git URL"),
+const RUNTIMES: [(&[&str], Phrase); 8] = [
+    (&["node"], Phrase("servers in JavaScript", "los servidores en JavaScript")),
+    (&["npx"], Phrase("servers from npm", "los servidores de npm")),
+    (&["bun"], Phrase("servers that are written for it", "los servidores escritos para él")),
+    (&["deno"], Phrase("servers that are written for it", "los servidores escritos para él")),
+    (&["python", "python3"], Phrase("servers in Python", "los servidores en Python")),
+    (&["uv"], Phrase("servers that start with `uvx`", "los servidores que se inician con `uvx`")),
+    (&["docker"], Phrase("servers in containers", "los servidores en contenedores")),
+    (&["git"], Phrase("scans of a git URL", "los análisis de una URL de git")),
 ];
 
 pub(super) async fn all() -> Vec<Item> {
     join_all(RUNTIMES.map(|(names, purpose)| one(names, purpose))).await
 }
 
-async fn one(names: &[&str], purpose: &str) -> Item {
+async fn one(names: &[&str], purpose: Phrase) -> Item {
     let id = format!("runtime/{}", names[0]);
     // A relative entry of PATH leads into the working folder, which may be a stranger's.
     let folders = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect::<Vec<_>>();
@@ -33,7 +34,8 @@ async fn one(names: &[&str], purpose: &str) -> Item {
     let search = search.filter(|search| !search.is_empty());
     let Some(path) = names.iter().rev().find_map(|name| which::which_in_global(name, search.as_ref()).ok()?.next())
     else {
-        return Status::Info.item(id, format!("not found; only {purpose} need it"));
+        return Status::Info
+            .item(id, say!("not found; only {purpose} need it", "no se encontró; solo lo necesitan {purpose}"));
     };
     let mut command = Command::new(&path);
     // So may the version manager's settings in that folder.
@@ -43,12 +45,15 @@ async fn one(names: &[&str], purpose: &str) -> Item {
         Ok(Ok(output)) if output.status.success() => {
             let printed = String::from_utf8_lossy(&output.stdout);
             let version: String = printed.lines().next().unwrap_or_default().chars().take(LONGEST_VERSION).collect();
-            return Status::Ok.item(id, format!("{} at {}", version.trim(), path.display()));
+            return Status::Ok.item(id, say!("{} at {}", "{} en {}", version.trim(), path.display()));
         }
-        Ok(Ok(output)) => format!("fails ({})", output.status),
-        Ok(Err(error)) => format!("cannot be started ({error})"),
-        Err(_) => format!("does not end within {} s", PATIENCE.as_secs()),
+        Ok(Ok(output)) => say!("fails ({})", "falla ({})", output.status),
+        Ok(Err(error)) => say!("cannot be started ({error})", "no se puede iniciar ({error})"),
+        Err(_) => say!("does not end within {} s", "no termina en {} s", PATIENCE.as_secs()),
     };
     let item = Status::Warn.item(id, format!("`{} --version` {fault}", path.display()));
-    item.advise(format!("repair or reinstall it, since {purpose} need it"))
+    item.advise(say!(
+        "repair or reinstall it, since {purpose} need it",
+        "repáralo o reinstálalo, porque lo necesitan {purpose}"
+    ))
 }

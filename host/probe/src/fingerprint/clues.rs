@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use assay_client::{Endpoint, Era, Error, Session};
 use assay_model::json::Value;
+use assay_model::say;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
@@ -77,7 +78,8 @@ pub(super) fn revision(session: &Session) -> Option<(String, String)> {
     let named = session.greeting.result().get("protocolVersion").and_then(Value::as_str);
     let is_stated = session.era == Era::Modern || named.is_some();
     let is_date = session.revision.parse::<jiff::civil::Date>().is_ok() && session.revision.len() == "2025-11-25".len();
-    (is_stated && is_date).then(|| (session.revision.clone(), format!("agreed in `{}`", session.method())))
+    (is_stated && is_date)
+        .then(|| (session.revision.clone(), say!("agreed in `{}`", "acordada en `{}`", session.method())))
 }
 
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::atomic::Ordering;
 
 use assay_model::json::Value as Json;
-use assay_model::{Confidence, Severity, Subject};
+use assay_model::{Confidence, Phrase, Severity, Subject, say};
 use assay_scan::Hit;
 use rand::SeedableRng;
 use serde_json::{Value, json};
@@ -123,7 +123,10 @@ impl<'a, 'b> Campaign<'a, 'b> {
                     odd.push((position, payload));
                 }
                 if self.rig.restarts - restarts >= RESTARTS {
-                    return Err(format!("the server had to be started again {RESTARTS} times"));
+                    return Err(say!(
+                        "the server had to be started again {RESTARTS} times",
+                        "hubo que reiniciar el servidor {RESTARTS} veces"
+                    ));
                 }
             }
             queue = queue::interleaved(odd.iter().map(|(position, seed)| {
@@ -159,7 +162,7 @@ impl<'a, 'b> Campaign<'a, 'b> {
                 self.judge(seen).await?;
             }
             if let Some(error) = failure {
-                return Err(format!("an honest call failed: {error}"));
+                return Err(say!("an honest call failed: {error}", "falló una llamada legítima: {error}"));
             }
             self.harvest.was_refused = !answer.is_success();
             usual = usual.max(Some(answer.elapsed));
@@ -191,7 +194,10 @@ impl<'a, 'b> Campaign<'a, 'b> {
         for seen in self.rig.observe(trial).await? {
             let Observation { trial, answer, timing, .. } = &seen;
             if let Some(status) = answer.http_status().filter(|status| is_turned_away(*status)) {
-                return Err(format!("the server began to answer HTTP {status}"));
+                return Err(say!(
+                    "the server began to answer HTTP {status}",
+                    "el servidor empezó a responder HTTP {status}"
+                ));
             }
             let (field, kind) = (trial.field().to_owned(), kind_of(answer, trial));
             if matches!(answer.outcome(), Outcome::Crash | Outcome::Silence) || timing.is_some() {
@@ -207,7 +213,9 @@ impl<'a, 'b> Campaign<'a, 'b> {
 
     /// The subject, and the rules that fire on it.
     pub(super) fn inspect(&self, seen: &Observation) -> Result<(Subject, Vec<Hit>), String> {
-        let subject = seen.subject(&self.honest, self.run.canary).ok_or("a reply is nested too deeply to be read")?;
+        let subject = seen.subject(&self.honest, self.run.canary).ok_or(
+            Phrase("a reply is nested too deeply to be read", "una respuesta está demasiado anidada para leerla").get(),
+        )?;
         let mut hits = self.run.admitted.inspect(vec![subject.clone()])?;
         hits.retain(|hit| hit.confidence > Confidence::Low);
         Ok((subject, hits))

@@ -24,7 +24,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use assay_client::Endpoint;
-use assay_model::Report;
+use assay_model::{Phrase, Report, say};
 use assay_scan::Admitted;
 use serde_json::Value;
 
@@ -111,12 +111,16 @@ fn fuzz(
     // How the server is launched has been judged, and this report is about how it behaves.
     admitted.collected().subjects.clear();
     admitted.collected().checked.clear();
-    let canary = Canary::plant().map_err(|error| format!("the canary file could not be planted: {error}"))?;
+    let canary = Canary::plant().map_err(|error| {
+        say!("the canary file could not be planted: {error}", "no se pudo colocar el archivo señuelo: {error}")
+    })?;
     let canary = Some(canary).filter(|canary| !is_given(&endpoint, canary.path()));
     match &canary {
         Some(canary) => canary.open_to(&mut endpoint),
-        None => notes
-            .push("path traversal was not tried, since the canary is in a folder that the server was given".to_owned()),
+        None => notes.push(say!(
+            "path traversal was not tried, since the canary is in a folder that the server was given",
+            "no se probó el salto de directorio, porque el señuelo está en una carpeta que se le dio al servidor"
+        )),
     }
 
     let (name, listed, language) =
@@ -131,10 +135,16 @@ fn fuzz(
     }
     if chosen.is_empty() {
         return Err(match others.is_empty() {
-            true => "no tool was called, because the server has none".to_owned(),
-            false => "no tool was called, because none is annotated read-only; name those that are safe to call with \
-                --tool, or allow all with --all-tools"
-                .to_owned(),
+            true => say!(
+                "no tool was called, because the server has none",
+                "no se llamó a ninguna herramienta, porque el servidor no tiene ninguna"
+            ),
+            false => say!(
+                "no tool was called, because none is annotated read-only; name those that are safe to call with \
+                 --tool, or allow all with --all-tools",
+                "no se llamó a ninguna herramienta, porque ninguna está anotada como de solo lectura; indica con \
+                 --tool las que sea seguro llamar, o permite todas con --all-tools"
+            ),
         });
     }
 
@@ -161,25 +171,66 @@ fn fuzz(
     let called = names(&|harvest| harvest.was_called).len();
     notes.insert(
         0,
-        format!("fuzzed {called} of {} tools with {} inputs, seed {}", listed.len(), inputs.into_inner(), options.seed),
+        say!(
+            "fuzzed {called} of {} tools with {} inputs, seed {}",
+            "se probaron {called} de {} herramientas con {} entradas, semilla {}",
+            listed.len(),
+            inputs.into_inner(),
+            options.seed
+        ),
     );
     let not_allowed = others.iter().map(|tool| tools::name(tool)).filter(|_| options.tools.is_empty()).collect();
     let lists = [
-        ("not called, since they are not annotated read-only (see --tool)", not_allowed),
-        ("refused made-up arguments, so payloads may not have got far (see --arguments)", names(&|it| it.was_refused)),
-        ("have more fields than the profile has payloads (see --profile)", names(&|it| it.untried > 0 && !was_stopped)),
+        (
+            Phrase(
+                "not called, since they are not annotated read-only (see --tool)",
+                "sin llamar, porque no están anotadas como de solo lectura (consulta --tool)",
+            )
+            .get(),
+            not_allowed,
+        ),
+        (
+            Phrase(
+                "refused made-up arguments, so payloads may not have got far (see --arguments)",
+                "rechazaron los argumentos inventados, así que las cargas quizá no llegaron lejos (consulta \
+                 --arguments)",
+            )
+            .get(),
+            names(&|it| it.was_refused),
+        ),
+        (
+            Phrase(
+                "have more fields than the profile has payloads (see --profile)",
+                "tienen más campos que cargas tiene el perfil (consulta --profile)",
+            )
+            .get(),
+            names(&|it| it.untried > 0 && !was_stopped),
+        ),
     ];
     let lists = lists.into_iter().filter(|(_, names)| !names.is_empty());
     notes.extend(lists.map(|(what, names)| format!("{what}: {}", tools::listed(names.into_iter()))));
-    notes.extend(
-        language.map(|language| format!("payloads for other languages than {} were left out", language.as_str())),
-    );
-    notes.extend(was_stopped.then(|| "the run stopped at the first finding that blocks".to_owned()));
+    notes.extend(language.map(|language| {
+        say!(
+            "payloads for other languages than {} were left out",
+            "se omitieron las cargas para lenguajes distintos de {}",
+            language.as_str()
+        )
+    }));
+    notes.extend(was_stopped.then(|| {
+        say!(
+            "the run stopped at the first finding that blocks",
+            "la ejecución se detuvo en el primer hallazgo que bloquea"
+        )
+    }));
 
-    let labels =
-        chosen.iter().map(|tool| format!("the tool `{}`", tools::name(tool))).chain(["the protocol".to_owned()]);
+    let labels = chosen
+        .iter()
+        .map(|tool| say!("the tool `{}`", "la herramienta `{}`", tools::name(tool)))
+        .chain([say!("the protocol", "el protocolo")]);
     for (label, harvest) in labels.zip(harvests) {
-        let failures = harvest.error.map(|cause| format!("{label} was not fuzzed in full: {cause}"));
+        let failures = harvest
+            .error
+            .map(|cause| say!("{label} was not fuzzed in full: {cause}", "{label} no se probó por completo: {cause}"));
         admitted.collected().errors.extend(failures);
         harvest.found.into_iter().for_each(|found| replay::add(found, &options.replays, admitted));
     }

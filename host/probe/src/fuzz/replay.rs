@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use assay_client::Endpoint;
-use assay_model::{Excerpt, Proven, Subject};
+use assay_model::{Excerpt, Proven, Subject, say};
 use assay_registry::files;
 use assay_scan::{Admitted, MASKED};
 use serde_json::Value;
@@ -20,7 +20,13 @@ pub(super) fn add(found: Found, folder: &Path, admitted: &mut Admitted<'_>) {
     let file = File { server: Some(server(admitted)), checks: vec![check(&found, admitted)] };
     let saved = save(&file, folder);
     let collected = admitted.collected();
-    let failed = |error| format!("a finding's input could not be saved in {}: {error}", folder.display());
+    let failed = |error| {
+        say!(
+            "a finding's input could not be saved in {}: {error}",
+            "no se pudo guardar la entrada de un hallazgo en {}: {error}",
+            folder.display()
+        )
+    };
     let replay = saved.map_err(|error| collected.errors.push(failed(error))).ok();
     let proven = Proven { rule: found.hit.rule, replay };
     collected.subjects.push(Subject { proves: Some(Arc::new(proven)), ..found.subject });

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use assay_client::Endpoint;
+use assay_model::say;
 
 use super::payload::{DELAY_SECONDS, Proof};
 use super::trial::{Input, Observation, Timing, Trial};
@@ -52,7 +53,12 @@ impl<'a> Rig<'a> {
             match Caller::open(self.endpoint.clone(), self.timeout).await {
                 Ok(caller) => return Ok(caller),
                 Err(_) if attempts > 0 => tokio::time::sleep(RETURN_PAUSE).await,
-                Err(error) if self.restarts > 0 => return Err(format!("the server did not come back: {error}")),
+                Err(error) if self.restarts > 0 => {
+                    return Err(say!(
+                        "the server did not come back: {error}",
+                        "el servidor no volvió a responder: {error}"
+                    ));
+                }
                 Err(error) => return Err(error.to_string()),
             }
         }
@@ -115,7 +121,7 @@ impl<'a> Rig<'a> {
         if answer.outcome() == Outcome::Crash {
             if self.death().await.is_none() {
                 // An HTTP server may drop one connection and live on, which is a way to refuse.
-                answer.reply = Err(assay_client::Error::NotMcp("a closed connection".to_owned()));
+                answer.reply = Err(assay_client::Error::NotMcp(say!("a closed connection", "una conexión cerrada")));
             }
         } else if waits {
             answer = self.death().await.unwrap_or(answer);

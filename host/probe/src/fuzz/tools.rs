@@ -1,5 +1,6 @@
 //! Which tools may be called.
 
+use assay_model::say;
 use serde_json::Value;
 
 use super::Options;
@@ -18,7 +19,11 @@ pub(super) fn name(tool: &Value) -> &str {
 pub(super) fn allowed<'a>(tools: &'a [Value], options: &Options) -> Result<(Vec<&'a Value>, Vec<&'a Value>), String> {
     let mut named = options.tools.iter().chain(options.arguments.iter().map(|(name, _)| name));
     if let Some(unknown) = named.find(|wanted| tools.iter().all(|tool| name(tool) != *wanted)) {
-        return Err(format!("the server has no tool `{unknown}`; it has {}", listed(tools.iter().map(name))));
+        return Err(say!(
+            "the server has no tool `{unknown}`; it has {}",
+            "el servidor no tiene la herramienta `{unknown}`; tiene {}",
+            listed(tools.iter().map(name))
+        ));
     }
     // A name that two definitions share is called only if both allow it.
     let is_read_only = |tool: &Value| {
@@ -36,7 +41,7 @@ pub(super) fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Strin
     match names.len() {
         0 => "none".to_owned(),
         count => {
-            let more = (count > SHOWN).then(|| format!(" and {} more", count - SHOWN));
+            let more = (count > SHOWN).then(|| say!(" and {} more", " y {} más", count - SHOWN));
             names.take(SHOWN).collect::<Vec<_>>().join(", ") + &more.unwrap_or_default()
         }
     }

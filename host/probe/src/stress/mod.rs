@@ -11,6 +11,7 @@ mod tally;
 use std::time::Duration;
 
 use assay_client::{Template, Transport};
+use assay_model::say;
 use assay_scan::Admitted;
 use serde_json::{Value, json};
 
@@ -46,7 +47,7 @@ impl std::str::FromStr for Arguments {
     fn from_str(text: &str) -> Result<Self, String> {
         match serde_json::from_str(text).map_err(|error| error.to_string())? {
             Value::Object(members) => Ok(Self(members)),
-            _ => Err("it is JSON, but no object".to_owned()),
+            _ => Err(say!("it is JSON, but no object", "es JSON, pero no un objeto")),
         }
     }
 }
@@ -123,11 +124,16 @@ async fn calling(caller: &mut Caller, Call { tool, arguments }: &Call) -> Result
     let names: Vec<_> = caller.tools().await?.iter().filter_map(|tool| tool["name"].as_str()).collect();
     if !names.contains(&tool.as_str()) {
         let known = match names.len() {
-            0 => "it lists no tools".to_owned(),
-            1..=NAMES_SHOWN => format!("it has {}", names.join(", ")),
-            count => format!("it has {} and {} more", names[..NAMES_SHOWN].join(", "), count - NAMES_SHOWN),
+            0 => say!("it lists no tools", "no enumera ninguna herramienta"),
+            1..=NAMES_SHOWN => say!("it has {}", "tiene {}", names.join(", ")),
+            count => {
+                say!("it has {} and {} more", "tiene {} y {} más", names[..NAMES_SHOWN].join(", "), count - NAMES_SHOWN)
+            }
         };
-        return Err(format!("the server has no tool `{tool}`; {known}"));
+        return Err(say!(
+            "the server has no tool `{tool}`; {known}",
+            "el servidor no tiene la herramienta `{tool}`; {known}"
+        ));
     }
     let (method, params) = ("tools/call", json!({"name": tool, "arguments": arguments.0}));
     let headers = caller.headers_for(tool, &params["arguments"]).await;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use assay_model::say;
 use serde::Serialize;
 
 const SCHEMA_VERSION: u32 = 1;
@@ -96,9 +97,15 @@ impl Summary {
 
     pub(super) fn judge(measured: Measured, breakdown: Option<String>, gates: &Gates) -> Self {
         let figures = &measured.figures;
-        let mut errors = Vec::from_iter(breakdown.map(|cause| format!("the run ended early: {cause}")));
+        let mut errors = Vec::from_iter(
+            breakdown
+                .map(|cause| say!("the run ended early: {cause}", "la ejecución terminó antes de tiempo: {cause}")),
+        );
         let Some(latency) = figures.latency_ms.filter(|_| figures.answered > 0) else {
-            errors.push("no request was answered, so nothing was measured".to_owned());
+            errors.push(say!(
+                "no request was answered, so nothing was measured",
+                "ninguna petición obtuvo respuesta, así que no se midió nada"
+            ));
             return Self::of(Some(measured), Vec::new(), errors);
         };
         let at_most = |gate, unit, limit, value| Gate { gate, unit, limit, value, passed: value <= limit };

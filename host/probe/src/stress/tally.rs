@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use assay_client::{Error, Reply};
+use assay_model::Phrase;
 use assay_model::json::{Type, Value};
 use hdrhistogram::Histogram;
 
@@ -95,9 +96,18 @@ impl Tally {
         // Go writes an empty list as null.
         let has_list = |key| result.get(key).is_some_and(|items| matches!(items.kind(), Type::Array | Type::Null));
         match result.get("resultType") {
-            _ if result.kind() != Type::Object => Some("the result is no object"),
-            Some(kind) if !kind.is("complete") => Some("the result is not complete; the server may want more input"),
-            _ => (!self.list.is_none_or(has_list)).then_some("the result holds no list"),
+            _ if result.kind() != Type::Object => {
+                Some(Phrase("the result is no object", "el resultado no es un objeto").get())
+            }
+            Some(kind) if !kind.is("complete") => Some(
+                Phrase(
+                    "the result is not complete; the server may want more input",
+                    "el resultado no está completo; puede que el servidor quiera más datos",
+                )
+                .get(),
+            ),
+            _ => (!self.list.is_none_or(has_list))
+                .then_some(Phrase("the result holds no list", "el resultado no contiene ninguna lista").get()),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use assay_client::{Endpoint, Era, oauth};
-use assay_model::Exemption;
+use assay_model::{Exemption, say};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -40,7 +40,10 @@ pub(super) async fn oauth_metadata(visit: &mut Visit) -> Result<(), Skip> {
         // A server that asks for no login owes no metadata, so nothing is left unchecked.
         Err(_) if tried.is_served() => None,
         Err(error) => {
-            return Err(Skip::Failed(format!("{error}; --ignore protocol/invalid-oauth-metadata leaves it out")));
+            return Err(Skip::Failed(say!(
+                "{error}; --ignore protocol/invalid-oauth-metadata leaves it out",
+                "{error}; --ignore protocol/invalid-oauth-metadata lo omite"
+            )));
         }
     };
     record(visit, &tried, json!({"oauth": published.ok_or(Exemption::NoOauth)?}))

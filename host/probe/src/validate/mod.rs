@@ -10,7 +10,7 @@ mod visit;
 use std::sync::Arc;
 
 use assay_model::json::Document;
-use assay_model::{CheckStatus, Exemption, ProtocolCheck, SubjectKind};
+use assay_model::{CheckStatus, Exemption, ProtocolCheck, SubjectKind, say};
 use assay_scan::Admitted;
 use serde_json::Value;
 
@@ -102,8 +102,15 @@ pub fn run(server: &mut Admitted<'_>) {
         }
         visit.hang_up().await;
     });
-    collected.errors.extend(ran.err().map(|cause| format!("the protocol checks could not start: {cause}")));
-    let failures = failures.iter().map(|(names, cause)| format!("{} could not be checked: {cause}", names.join(", ")));
+    collected.errors.extend(ran.err().map(|cause| {
+        say!(
+            "the protocol checks could not start: {cause}",
+            "no se pudieron iniciar las comprobaciones del protocolo: {cause}"
+        )
+    }));
+    let failures = failures.iter().map(|(names, cause)| {
+        say!("{} could not be checked: {cause}", "no se pudo comprobar {}: {cause}", names.join(", "))
+    });
     collected.errors.extend(failures);
     if let Some((main, facts)) = main.zip(Document::compose(&visit.facts).ok()) {
         collected.subjects[main].facts = Some(Arc::new(facts));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use assay_client::{Endpoint, Era, Error};
-use assay_model::{Exemption, Subject};
+use assay_model::{Exemption, Subject, say};
 use serde_json::{Value, json};
 
 use super::Skip;
@@ -92,14 +92,16 @@ impl Visit {
 
     async fn open(&mut self) -> Result<Caller, String> {
         let opened = Caller::open(self.endpoint.clone(), self.timeout).await;
-        let mut caller = opened.map_err(|error| format!("no new session could be opened: {error}"))?;
+        let mut caller = opened.map_err(|error| {
+            say!("no new session could be opened: {error}", "no se pudo abrir una sesión nueva: {error}")
+        })?;
         let Tried { answer, .. } = self.ask(&mut caller, Vec::new()).await;
         self.round_trip = answer.elapsed;
         match answer.reply {
             Ok(_) => Ok(caller),
             Err(error) => {
                 self.close(caller).await;
-                Err(format!("an ordinary request failed: {error}"))
+                Err(say!("an ordinary request failed: {error}", "falló una petición normal: {error}"))
             }
         }
     }
@@ -137,7 +139,9 @@ impl Visit {
         }
         let facts = json!({"origin": "validate", "probe": probe});
         let subject = exchange::subject(self.check, &tried.request, &tried.answer, facts);
-        self.exchanges.push(subject.ok_or_else(|| Skip::Failed("the reply is nested too deeply".to_owned()))?);
+        self.exchanges.push(subject.ok_or_else(|| {
+            Skip::Failed(say!("the reply is nested too deeply", "la respuesta está demasiado anidada"))
+        })?);
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ mod sarif;
 use std::io::{self, Write};
 
 use askama::Template;
+use assay_model::{Phrase, say};
 use serde::Serialize;
 
 pub use self::sarif::write as write_sarif;
@@ -15,6 +16,13 @@ use crate::markdown::inline::{cell, code, prose};
 use crate::style::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN};
 
 const SCHEMA_VERSION: u32 = 1;
+const CHECKS: Phrase = Phrase("Checks", "Comprobaciones");
+const STATUS: Phrase = Phrase("Status", "Estado");
+const CHECK: Phrase = Phrase("Check", "Comprobación");
+const TIME: Phrase = Phrase("Time", "Tiempo");
+const RESULT: Phrase = Phrase("Result", "Resultado");
+const COLUMNS: [Phrase; 4] = [STATUS, TIME, CHECK, RESULT];
+const NEXT: Phrase = Phrase("Next", "Qué hacer");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -45,21 +53,23 @@ pub struct Checklist {
 }
 
 impl Status {
-    fn as_str(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Info => "info",
-            Self::Warn => "warn",
-            Self::Fail => "fail",
-        }
+    fn word(self) -> &'static str {
+        let phrase = match self {
+            Self::Ok => Phrase("ok", "bien"),
+            Self::Info => Phrase("info", "info"),
+            Self::Warn => Phrase("warn", "aviso"),
+            Self::Fail => Phrase("fail", "fallo"),
+        };
+        phrase.get()
     }
 
     /// In the style sheet of the scan's report.
     fn class(self) -> &'static str {
         match self {
             Self::Ok => "allow",
+            Self::Info => "info",
+            Self::Warn => "warn",
             Self::Fail => "block",
-            other => other.as_str(),
         }
     }
 
@@ -78,7 +88,8 @@ impl Item {
     }
 
     fn sentence(&self) -> String {
-        self.detail.clone() + &self.advice.as_ref().map(|advice| format!(". Next: {advice}")).unwrap_or_default()
+        self.detail.clone()
+            + &self.advice.as_ref().map(|advice| say!(". Next: {advice}", ". Qué hacer: {advice}")).unwrap_or_default()
     }
 }
 
@@ -101,12 +112,20 @@ impl Checklist {
             |one: &Item, other: &Item| (&one.id, one.status, &one.detail) == (&other.id, other.status, &other.detail);
         let changed = self.checks.iter().filter(|item| !earlier.checks.iter().any(|old| says(old, item))).cloned();
         let gone = earlier.checks.iter().filter(|old| self.checks.iter().all(|item| item.id != old.id));
-        changed.chain(gone.map(|old| Status::Info.item(&old.id, "no longer applies"))).collect()
+        changed
+            .chain(gone.map(|old| Status::Info.item(&old.id, Phrase("no longer applies", "ya no se aplica").get())))
+            .collect()
     }
 
     fn total(&self) -> String {
         let count = |status| self.checks.iter().filter(|item| item.status == status).count();
-        format!("{} ok, {} to look at, {} failed", count(Status::Ok), count(Status::Warn), count(Status::Fail))
+        say!(
+            "{} ok, {} to look at, {} failed",
+            "{} bien, {} por revisar, {} con fallos",
+            count(Status::Ok),
+            count(Status::Warn),
+            count(Status::Fail)
+        )
     }
 
     /// Shows `items`, which are its own or its changes, and then its totals.
@@ -119,7 +138,7 @@ impl Checklist {
                 Status::Warn => CAUTION,
                 Status::Fail => BAD,
             };
-            [text(item.status.as_str(), style), text(&item.id, BOLD), text(&item.time(), DIM)]
+            [text(item.status.word(), style), text(&item.id, BOLD), text(&item.time(), DIM)]
         });
         page.table(0, rows.collect(), |row, _| text(&items[row].sentence(), PLAIN));
         page.gap();
@@ -130,12 +149,12 @@ impl Checklist {
     pub fn write_markdown(&self, mut out: impl Write) -> io::Result<()> {
         writeln!(
             out,
-            "# mcp-assay doctor\n\n{}\n\n| Status | Check | Time | Result |\n|---|---|---|---|",
+            "# mcp-assay doctor\n\n{}\n\n| {STATUS} | {CHECK} | {TIME} | {RESULT} |\n|---|---|---|---|",
             self.total()
         )?;
         self.checks.iter().try_for_each(|item| {
             let (id, result) = (cell(&code(&item.id)), cell(&prose(&item.sentence())));
-            writeln!(out, "| {} | {id} | {} | {result} |", item.status.as_str(), item.time())
+            writeln!(out, "| {} | {id} | {} | {result} |", item.status.word(), item.time())
         })
     }
 

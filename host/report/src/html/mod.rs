@@ -8,13 +8,12 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use askama::Template;
-use assay_model::{Finding, Kind, Report, Severity, Target};
+use assay_model::{Finding, Kind, Phrase, Report, Severity, Target};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
 use self::section::Section;
 use self::text::Show;
-use crate::language::Phrase;
 use crate::outline::{self, Row};
 use crate::words::{self, document};
 use crate::{Cover, Language};

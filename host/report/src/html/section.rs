@@ -1,9 +1,8 @@
 //! One target's part of the page.
 
-use assay_model::{Finding, SubjectName, Target};
+use assay_model::{Finding, Phrase, SubjectName, Target};
 
 use crate::diff::{self, Run};
-use crate::language::Phrase;
 use crate::outline;
 use crate::quote::Quote;
 use crate::words::{self, document};

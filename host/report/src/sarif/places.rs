@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use assay_model::{Location, Target};
+use assay_model::{Location, Phrase, Target};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -62,7 +62,8 @@ impl<'a> Places<'a> {
 
     pub(super) fn bases() -> Value {
         // Its path is left out, since it may name the user.
-        json!({ ROOT_ID: { "description": { "text": "The root of the repository." } } })
+        let text = Phrase("The root of the repository.", "La raíz del repositorio.").get();
+        json!({ ROOT_ID: { "description": { "text": text } } })
     }
 }
 

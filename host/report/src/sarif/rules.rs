@@ -16,7 +16,8 @@ const MOST_TAGS: usize = 10;
 /// A rule that the host makes has no `spec`.
 pub(super) fn describe(worst: &Finding, spec: Option<&RuleSpec>) -> Value {
     let title = if worst.title.is_empty() { &*worst.rule } else { &*worst.title };
-    let mut about: Vec<String> = spec.into_iter().flat_map(|spec| paragraphs(&spec.about)).collect();
+    let mut about: Vec<String> =
+        spec.into_iter().flat_map(|spec| paragraphs(spec.page(crate::Language::current().code()))).collect();
     if about.is_empty() {
         about.push(title.to_owned());
     }

@@ -1,9 +1,8 @@
 //! The policy's part of a report, and `policy explain`.
 
-use assay_model::{Explanation, Target};
+use assay_model::{Explanation, Phrase, Target};
 
 use super::{Detail, diagnostic, write_warnings};
-use crate::language::Phrase;
 use crate::layout::{Page, text};
 use crate::style::{BOLD, DIM, NAME, PLAIN};
 use crate::words;

@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use assay_model::{Report, Target, Verdict};
+use assay_model::{Phrase, Report, Target, Verdict};
 
-use crate::language::Phrase;
 use crate::layout::{Page, Text, text};
 use crate::outline::{self, tally};
 use crate::style::{self, BOLD, DIM, PLAIN};

@@ -1,9 +1,8 @@
 //! The words of the reports that are saved and passed on.
 
-use assay_model::{BaselineState, Comparison, FailOn, Gates, Kind, SettingsEffect, TargetKind, Verdict};
+use assay_model::{BaselineState, Comparison, FailOn, Gates, Kind, Phrase, SettingsEffect, TargetKind, Verdict, say};
 
 use super::{counted, findings, rules};
-use crate::language::{Phrase, say};
 
 pub(crate) const TITLE: Phrase = Phrase("MCP security report", "Informe de seguridad de MCP");
 pub(crate) const CLIENT: Phrase = Phrase("Prepared for", "Preparado para");
@@ -34,7 +33,8 @@ pub(crate) const ONLY_NEW: Phrase = Phrase("Only new", "Solo lo nuevo");
 pub(crate) const FILTERED: Phrase = Phrase("Filtered. Entries shown:", "Filtrado. Entradas visibles:");
 pub(crate) const LEGEND: Phrase = Phrase(
     "Quoted text comes from what was scanned. Invisible characters are shown by code point, and secrets are masked.",
-    "El texto citado procede de lo analizado. Los caracteres invisibles se muestran por su código, y los secretos se enmascaran.",
+    "El texto citado procede de lo analizado. Los caracteres invisibles se muestran por su código, y los secretos se \
+     enmascaran.",
 );
 pub(crate) const CUT: Phrase = Phrase(
     "This report was cut for length, keeping the worst. The JSON report has every finding.",
@@ -42,8 +42,10 @@ pub(crate) const CUT: Phrase = Phrase(
 );
 pub(crate) const GATE_TITLE: Phrase = Phrase("The target fails a gate", "El objetivo no supera un control");
 pub(crate) const GATE_HELP: Phrase = Phrase(
-    "The target as a whole fails a gate of the scan or of the policy, such as a minimum score or a list of allowed servers. Fix its findings, or remove it.",
-    "El objetivo en conjunto no supera un control del análisis o de la política, como una puntuación mínima o una lista de servidores permitidos. Corrija sus hallazgos o retírelo.",
+    "The target as a whole fails a gate of the scan or of the policy, such as a minimum score or a list of allowed \
+     servers. Fix its findings, or remove it.",
+    "El objetivo en conjunto no supera un control del análisis o de la política, como una puntuación mínima o una \
+     lista de servidores permitidos. Corrige sus hallazgos o retíralo.",
 );
 
 /// What a verdict on the whole scan asks of its reader.
@@ -51,7 +53,7 @@ pub(crate) fn advice(verdict: Verdict) -> Phrase {
     match verdict {
         Verdict::Block => Phrase(
             "Do not hand the blocked targets to an agent.",
-            "No ponga los objetivos bloqueados a disposición de un agente.",
+            "No pongas los objetivos bloqueados a disposición de un agente.",
         ),
         Verdict::Incomplete => Phrase(
             "Not everything could be checked, so this is no approval.",
@@ -59,7 +61,7 @@ pub(crate) fn advice(verdict: Verdict) -> Phrase {
         ),
         Verdict::Warn => Phrase(
             "Nothing is blocked. Review the warnings before use.",
-            "Nada está bloqueado. Revise los avisos antes de usarlo.",
+            "Nada está bloqueado. Revisa los avisos antes de usarlo.",
         ),
         Verdict::Allow => Phrase(
             "Nothing that was checked is blocked or earns a warning.",

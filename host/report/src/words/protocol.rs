@@ -1,8 +1,6 @@
 //! The words about protocol checks.
 
-use assay_model::{CheckStatus, Exemption, ProtocolCheck};
-
-use crate::language::{Phrase, say};
+use assay_model::{CheckStatus, Exemption, Phrase, ProtocolCheck, say};
 
 pub(crate) const CHECKS: Phrase = Phrase("Protocol checks", "Pruebas del protocolo");
 

@@ -1,8 +1,6 @@
 //! The words about a server's source.
 
-use assay_model::FileCounts;
-
-use crate::language::{Phrase, say};
+use assay_model::{FileCounts, Phrase, say};
 
 pub(crate) const PATH: Phrase = Phrase("path from the tool's input", "recorrido desde la entrada de la herramienta");
 

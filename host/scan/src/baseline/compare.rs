@@ -1,7 +1,7 @@
 //! A report beside a baseline.
 
 use assay_collect::Source;
-use assay_model::{BaselineState, Comparison, EarlierFinding, FailedGate, Report, SubjectKind, Target};
+use assay_model::{BaselineState, Comparison, EarlierFinding, FailedGate, Report, SubjectKind, Target, say};
 use foldhash::{HashMap, HashSet};
 
 use super::{Baseline, Record, is_tracked};
@@ -15,7 +15,12 @@ impl Baseline {
         let records = self.records_of(&report.targets);
         let unscanned = self.records.len() - records.iter().flatten().count();
         for (target, record) in report.targets.iter_mut().zip(records) {
-            let comparison = mark(target, record, &rules);
+            let mut comparison = mark(target, record, &rules);
+            for fixed in &mut comparison.fixed {
+                if let Some(title) = plan.catalog.title_of(&fixed.rule) {
+                    title.clone_into(&mut fixed.title);
+                }
+            }
             if let Some(allowed) = self.allowed_score_drop {
                 fail_on_degradation(target, &comparison, allowed, plan);
             }
@@ -23,10 +28,16 @@ impl Baseline {
         }
         if unscanned > 0 {
             let total = self.records.len();
-            report.warnings.push(format!("this scan lacks {unscanned} of the {total} targets in the baseline"));
+            report.warnings.push(say!(
+                "this scan lacks {unscanned} of the {total} targets in the baseline",
+                "a este análisis le faltan {unscanned} de los {total} objetivos de la línea base"
+            ));
         }
         if self.allowed_score_drop.is_some() && !plan.blocks {
-            report.warnings.push("--fail-on-degradation blocks nothing under --fail-on none".to_owned());
+            report.warnings.push(say!(
+                "--fail-on-degradation blocks nothing under --fail-on none",
+                "--fail-on-degradation no bloquea nada con --fail-on none"
+            ));
         }
     }
 

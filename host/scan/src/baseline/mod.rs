@@ -4,10 +4,11 @@ mod compare;
 
 use std::path::{Path, PathBuf};
 
-use assay_model::{Confidence, EarlierFinding, Finding, Report, Target, TargetKind};
+use assay_model::{Confidence, EarlierFinding, Finding, Language, Manifest, Report, Target, TargetKind};
 use assay_registry::{StoredError, StoredFormat};
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::Catalog;
 use crate::place::{self, Places};
 use crate::stored;
 
@@ -62,13 +63,15 @@ impl Baseline {
     }
 
     /// Whether it was saved. An incomplete scan is not, since what it missed would later look new.
-    pub fn save(path: &Path, report: &Report) -> Result<bool, StoredError> {
+    /// Titles are taken from `manifests` in English, so that the file is the same whoever saves it.
+    pub fn save(path: &Path, report: &Report, manifests: &[&Manifest]) -> Result<bool, StoredError> {
         if !report.complete {
             return Ok(false);
         }
         Self::check_destination(path)?;
         let places = places(path)?;
-        let mut baseline: Vec<Record> = report.targets.iter().map(|target| record(target, &places)).collect();
+        let english = Catalog::new(manifests, Language::English.code());
+        let mut baseline: Vec<Record> = report.targets.iter().map(|target| record(target, &places, &english)).collect();
         baseline.sort_by(|a, b| (&a.origin, &a.name).cmp(&(&b.origin, &b.name)));
         stored::write(FORMAT, path, &Content { baseline }).map(|()| true)
     }
@@ -83,10 +86,10 @@ fn is_tracked(finding: &Finding) -> bool {
     finding.confidence > Confidence::Low && finding.change.is_none()
 }
 
-fn record(target: &Target, places: &Places) -> Record {
+fn record(target: &Target, places: &Places, english: &Catalog) -> Record {
     let findings = target.findings.iter().filter(|finding| is_tracked(finding)).map(|finding| EarlierFinding {
         rule: finding.rule.to_string(),
-        title: finding.title.to_string(),
+        title: english.title_of(&finding.rule).unwrap_or(&finding.title).to_owned(),
         kind: finding.kind,
         severity: finding.severity,
         subject_kind: finding.subject.kind,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use assay_model::{FailOn, Gates, Kind, Origin, Severity};
+use assay_model::{FailOn, Gates, Kind, Origin, Phrase, Severity, say};
 
 use super::{Layers, Provenance, origin};
 use crate::gate::grade_reaches;
@@ -51,7 +51,12 @@ impl<'a> Layers<'a> {
             blocks |= own.blocks;
             if spares_threats(fail_on.value, own.gates.fail_on) {
                 threat_level = Some(own.gates.fail_on);
-                let what = format!("change `fail_on` from {} to {} for threats", own.gates.fail_on, fail_on.value);
+                let what = say!(
+                    "change `fail_on` from {} to {} for threats",
+                    "cambiar `fail_on` de {} a {} para las amenazas",
+                    own.gates.fail_on,
+                    fail_on.value
+                );
                 provenance.warnings.push(file.refusal(what));
             }
         }
@@ -60,7 +65,7 @@ impl<'a> Layers<'a> {
             && own.gates.min_score > min_score.value
         {
             (min_score.value, provenance.min_score) = (own.gates.min_score, own.provenance.min_score);
-            provenance.warnings.push(file.refusal("lower your `min_score`"));
+            provenance.warnings.push(file.refusal(Phrase("lower your `min_score`", "rebajar tu `min_score`").get()));
         }
         let profile = named.map(|(name, _)| name);
         Ok((

@@ -1,6 +1,6 @@
 //! `select`, `ignore` and `deny`.
 
-use assay_model::Kind;
+use assay_model::{Kind, say};
 
 use super::{Layers, Provenance, origin};
 use crate::catalog::{Scope, Selection};
@@ -65,8 +65,12 @@ impl Layers<'_> {
             let kept: Vec<usize> = (0..off.len()).filter(|rule| off[*rule] == Some(layer) && is_kept(*rule)).collect();
             kept.iter().for_each(|rule| off[*rule] = None);
             if let Some(first) = kept.first().map(|rule| &self.catalog.rules[*rule].id) {
-                let others = if kept.len() > 1 { format!(" and {} more", kept.len() - 1) } else { String::new() };
-                let what = format!("switch off rules that find threats or that you deny (`{first}`{others})");
+                let others =
+                    if kept.len() > 1 { say!(" and {} more", " y {} más", kept.len() - 1) } else { String::new() };
+                let what = say!(
+                    "switch off rules that find threats or that you deny (`{first}`{others})",
+                    "desactivar reglas que detectan amenazas o que tú vetas (`{first}`{others})"
+                );
                 provenance.warnings.push(file.refusal(what));
             }
         }

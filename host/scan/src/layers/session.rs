@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use assay_model::{Phrase, say};
+
 use super::Provenance;
 use crate::settings_file::Options;
 use crate::{AddedPacks, CollectOptions, SettingsFile};
@@ -44,9 +46,15 @@ pub(super) fn account(files: &[Arc<SettingsFile>], provenance: &mut Provenance) 
     ] {
         file.into_iter().for_each(|file| provenance.chose(name, &value, file.origin()));
     }
-    let what = format!("shorten `timeout`, or raise it past {} seconds", LONGEST_FOUND_TIMEOUT.as_secs());
+    let what = say!(
+        "shorten `timeout`, or raise it past {} seconds",
+        "acortar `timeout`, ni subirlo a más de {} segundos",
+        LONGEST_FOUND_TIMEOUT.as_secs()
+    );
     provenance.warnings.extend(timeout.refused.map(|file| file.refusal(what)));
-    provenance.warnings.extend(repeat.refused.map(|file| file.refusal("lower `repeat`")));
+    provenance
+        .warnings
+        .extend(repeat.refused.map(|file| file.refusal(Phrase("lower `repeat`", "reducir `repeat`").get())));
 }
 
 /// With less time, a server's threats would go unread.

@@ -17,7 +17,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use assay_collect::Source;
 use assay_engine::Mask;
-use assay_model::{Collected, FailedGate, Finding, Kind, Report, Subject, SubjectKind, Target, TargetKind, Verdict};
+use assay_model::{
+    Collected, FailedGate, Finding, Kind, Phrase, Report, Subject, SubjectKind, Target, TargetKind, Verdict, say,
+};
 use assay_registry::{StoredError, StoredFormat, files};
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
@@ -168,10 +170,20 @@ impl Pins {
         match record {
             Some(record) => {
                 if exact.is_none() {
-                    target.notes.push(mask.apply(&format!("compared with the pins of {}", record.described())).into());
+                    target.notes.push(
+                        mask.apply(&say!(
+                            "compared with the pins of {}",
+                            "se comparó con lo fijado para {}",
+                            record.described()
+                        ))
+                        .into(),
+                    );
                 }
                 if was_listed && !has_definitions && !is_update {
-                    target.notes.push("only its launch is pinned; `mcp-assay pin --live` pins its tools".to_owned());
+                    target.notes.push(say!(
+                        "only its launch is pinned; `mcp-assay pin --live` pins its tools",
+                        "solo su arranque está fijado; `mcp-assay pin --live` fija sus herramientas"
+                    ));
                 }
                 let findings = drift::findings(record, &now, target, &plan.language);
                 self.add_drift(target, findings, plan);
@@ -182,7 +194,7 @@ impl Pins {
                 self.add_drift(target, findings, plan);
             }
             None if is_update => {}
-            None => target.notes.push(format!("it has no pins in {}", self.path.display())),
+            None => target.notes.push(say!("it has no pins in {}", "no tiene nada fijado en {}", self.path.display())),
         }
         let reading = Reading {
             shown: (target.origin.clone(), target.name.clone()),
@@ -222,8 +234,13 @@ impl Pins {
     pub(crate) fn lack_of(&self, target: &Target) -> Option<String> {
         let is_pinned =
             |it: &Reading| it.record.is_some() && (&it.shown.0, &it.shown.1) == (&target.origin, &target.name);
-        (self.purpose == Purpose::Named && !self.seen().targets.values().any(is_pinned))
-            .then(|| format!("the server has no pins in {}; run `mcp-assay pin` on it first", self.path.display()))
+        (self.purpose == Purpose::Named && !self.seen().targets.values().any(is_pinned)).then(|| {
+            say!(
+                "the server has no pins in {}; run `mcp-assay pin` on it first",
+                "el servidor no tiene nada fijado en {}; ejecuta antes `mcp-assay pin` con él",
+                self.path.display()
+            )
+        })
     }
 
     /// Makes the scan incomplete where something that is pinned was not read again.
@@ -232,33 +249,46 @@ impl Pins {
         report.pins_file = (self.purpose != Purpose::Update || !self.records.all.is_empty()).then(|| file.to_string());
         if self.purpose == Purpose::Update {
             let seen = self.seen();
-            let gone = self
-                .missing(&seen)
-                .into_iter()
-                .map(|it| format!("{} is pinned, and is no longer there", it.described()));
+            let gone = self.missing(&seen).into_iter().map(|it| {
+                say!("{} is pinned, and is no longer there", "{} está fijado, y ya no existe", it.described())
+            });
             return report.warnings.extend(gone);
         }
         let seen = std::mem::take(&mut *self.seen());
         let partial: HashSet<_> = seen.targets.values().filter(|it| it.is_partial).map(|it| &it.shown).collect();
         for target in report.targets.iter_mut().filter(|it| partial.contains(&(it.origin.clone(), it.name.clone()))) {
             let advice = match target.verdict {
-                Verdict::Block => "a server that is blocked is not started",
-                _ => "add --live to read them, or --no-pins to check the launch alone",
+                Verdict::Block => {
+                    Phrase("a server that is blocked is not started", "un servidor bloqueado no se inicia").get()
+                }
+                _ => Phrase(
+                    "add --live to read them, or --no-pins to check the launch alone",
+                    "añade --live para leerlas, o --no-pins para revisar solo el arranque",
+                )
+                .get(),
             };
             gate::leave_incomplete(
                 target,
-                format!("its tools are pinned in {file}, and were not read again; {advice}"),
+                say!(
+                    "its tools are pinned in {file}, and were not read again; {advice}",
+                    "sus herramientas están fijadas en {file}, y no se volvieron a leer; {advice}"
+                ),
             );
         }
         for record in self.missing(&seen) {
-            report.fail(format!(
+            report.fail(say!(
                 "{} is pinned in {file}, and is no longer there; if it was removed or renamed on purpose, run \
                  `mcp-assay pin` on its config or folder",
+                "{} está fijado en {file}, y ya no existe; si se eliminó o se renombró a propósito, ejecuta `mcp-assay \
+                 pin` con su configuración o su carpeta",
                 record.described()
             ));
         }
         if self.purpose == Purpose::Named && report.complete && seen.targets.values().all(|it| it.record.is_none()) {
-            report.fail(format!("nothing that was scanned has pins in {file}; run `mcp-assay pin` on it first"));
+            report.fail(say!(
+                "nothing that was scanned has pins in {file}; run `mcp-assay pin` on it first",
+                "nada de lo analizado está fijado en {file}; ejecuta antes `mcp-assay pin` con ello"
+            ));
         }
     }
 

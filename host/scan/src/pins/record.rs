@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use assay_collect::Source;
 use assay_engine::Mask;
-use assay_model::{Subject, SubjectKind, Target};
+use assay_model::{Subject, SubjectKind, Target, say};
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -153,7 +153,7 @@ impl Records {
         let (mut by_key, mut by_name) = (HashMap::default(), HashMap::<Seal, Vec<usize>>::default());
         for (index, record) in all.iter().enumerate() {
             if by_key.insert(record.key(), index).is_some() {
-                return Err(format!("{} is pinned twice", record.described()));
+                return Err(say!("{} is pinned twice", "{} está fijado dos veces", record.described()));
             }
             by_name.entry(seal::of_stored(&record.name)).or_default().push(index);
         }

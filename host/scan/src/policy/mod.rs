@@ -16,7 +16,7 @@ pub(crate) mod verdict;
 
 use std::sync::Arc;
 
-use assay_model::{BUILT_IN_PUBLISHER, Gates, Severity};
+use assay_model::{BUILT_IN_PUBLISHER, Gates, Severity, say};
 use assay_registry::Policy;
 use jiff::{SignedDuration, Timestamp};
 
@@ -54,12 +54,22 @@ impl Enforcement {
             let judged = known.and_then(|Selection { name, rules: all }| {
                 let rules: Vec<_> = all.iter().copied().filter(|rule| is_judged(*rule)).collect();
                 if rules.is_empty() && name.contains('/') {
-                    return Err(format!("`{selector}` belongs to no pack that is built in or required"));
+                    return Err(say!(
+                        "`{selector}` belongs to no pack that is built in or required",
+                        "`{selector}` no pertenece a ningún paquete integrado ni exigido"
+                    ));
                 }
                 Ok(Selection { name, rules })
             });
             judged.or_else(|cause| {
-                breach(policy, format!("names something that it cannot enforce: {cause}"), &mut warnings)?;
+                breach(
+                    policy,
+                    say!(
+                        "names something that it cannot enforce: {cause}",
+                        "menciona algo que no puede imponer: {cause}"
+                    ),
+                    &mut warnings,
+                )?;
                 Ok::<_, ScanError>(Selection { name: selector.clone(), rules: Vec::new() })
             })
         };
@@ -89,7 +99,11 @@ impl Enforcement {
         let excepted = policy.exceptions.iter().map(|exception| {
             let selection = catalog.select(short_name(&exception.rule), Scope::Pack);
             selection.map(|selection| selection.rules).unwrap_or_else(|cause| {
-                warnings.push(format!("an exception of the policy `{}` covers nothing: {cause}", policy.name));
+                warnings.push(say!(
+                    "an exception of the policy `{}` covers nothing: {cause}",
+                    "una excepción de la política `{}` no cubre nada: {cause}",
+                    policy.name
+                ));
                 Vec::new()
             })
         });
@@ -99,14 +113,19 @@ impl Enforcement {
     pub(crate) fn warnings(&self, now: Timestamp) -> Vec<String> {
         let Policy { name, expires, exceptions, .. } = &*self.policy;
         let ending = (now.duration_until(*expires) <= NOTICE).then(|| {
-            format!(
+            say!(
                 "the policy `{name}` expires at {expires}, and scans will then fail; run `mcp-assay rules sync` to \
-                 fetch a newer one"
+                 fetch a newer one",
+                "la política `{name}` caduca el {expires}, y entonces los análisis fallarán; ejecuta `mcp-assay rules \
+                 sync` para obtener una más reciente"
             )
         });
         let lapsed = exceptions.iter().filter(|exception| exception.expires < now).map(|exception| {
             let (rule, owner, expires) = (&exception.rule, &exception.owner, exception.expires);
-            format!("the policy's exception for `{rule}`, owned by {owner}, expired at {expires} and no longer applies")
+            say!(
+                "the policy's exception for `{rule}`, owned by {owner}, expired at {expires} and no longer applies",
+                "la excepción de la política para `{rule}`, a cargo de {owner}, caducó el {expires} y ya no se aplica"
+            )
         });
         ending.into_iter().chain(lapsed).chain(self.warnings.iter().cloned()).collect()
     }
@@ -123,7 +142,10 @@ fn breach(policy: &Policy, cause: String, warnings: &mut Vec<String>) -> Result<
     if policy.enforces() {
         return Err(error);
     }
-    warnings.push(format!("once it is enforced, this will stop the scan: {error}"));
+    warnings.push(say!(
+        "once it is enforced, this will stop the scan: {error}",
+        "cuando se imponga, esto detendrá el análisis: {error}"
+    ));
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use assay_engine::{checked_settings, with_defaults};
-use assay_model::{BUILT_IN_PUBLISHER, Manifest};
+use assay_model::{BUILT_IN_PUBLISHER, Manifest, say};
 use assay_registry::{Pack, Policy, RequiredPack};
 use semver::{Version, VersionReq};
 use serde_json::{Map, Value};
@@ -18,7 +18,10 @@ pub(crate) fn check(policy: &Policy, installed: &[Arc<Pack>]) -> Result<Vec<Stri
     for (name, required) in &policy.packs {
         let pack = installed.iter().find(|pack| pack.manifest().name == *name);
         if let Some(shortfall) = shortfall(pack.map(Arc::as_ref), required) {
-            let cause = format!("requires the pack `{name}`{shortfall}; run `mcp-assay rules sync`");
+            let cause = say!(
+                "requires the pack `{name}`{shortfall}; run `mcp-assay rules sync`",
+                "exige el paquete `{name}`{shortfall}; ejecuta `mcp-assay rules sync`"
+            );
             breach(policy, cause, &mut warnings)?;
         }
     }
@@ -26,12 +29,21 @@ pub(crate) fn check(policy: &Policy, installed: &[Arc<Pack>]) -> Result<Vec<Stri
     for pack in installed.iter().filter(|pack| !policy.packs.contains_key(&pack.manifest().name)) {
         let (name, publisher) = (&pack.manifest().name, pack.manifest().publisher());
         let cause = match publisher {
-            _ if !pack.is_signed() => "it is unsigned, so its publisher is unknown".to_owned(),
+            _ if !pack.is_signed() => {
+                say!("it is unsigned, so its publisher is unknown", "no está firmado, así que se desconoce su editor")
+            }
             BUILT_IN_PUBLISHER => continue,
             _ if publishers.iter().any(|allowed| allowed == publisher) => continue,
-            _ => format!("`{publisher}` is not among its publishers"),
+            _ => say!("`{publisher}` is not among its publishers", "`{publisher}` no está entre sus editores"),
         };
-        breach(policy, format!("does not allow the pack `{name}`: {cause}; remove the pack"), &mut warnings)?;
+        breach(
+            policy,
+            say!(
+                "does not allow the pack `{name}`: {cause}; remove the pack",
+                "no permite el paquete `{name}`: {cause}; quita el paquete"
+            ),
+            &mut warnings,
+        )?;
     }
     Ok(warnings)
 }
@@ -46,16 +58,23 @@ impl Enforcement {
 }
 
 fn shortfall(pack: Option<&Pack>, required: &RequiredPack) -> Option<String> {
-    let Some(pack) = pack else { return Some(", which is not installed".to_owned()) };
+    let Some(pack) = pack else { return Some(say!(", which is not installed", ", que no está instalado")) };
     let (version, range) = (&pack.manifest().version, &required.version);
     if !pack.is_signed() {
-        return Some(", and an unsigned one cannot stand in for it".to_owned());
+        return Some(say!(", and an unsigned one cannot stand in for it", ", y uno sin firmar no puede sustituirlo"));
     }
     if *range != VersionReq::STAR && !Version::parse(version).is_ok_and(|version| range.matches(&version)) {
-        return Some(format!(" at {range}, but {version} is installed"));
+        return Some(say!(
+            " at {range}, but {version} is installed",
+            " en la versión {range}, pero está instalada la {version}"
+        ));
     }
     let digest = required.digest.filter(|digest| digest.to_string() != pack.digest().to_string())?;
-    Some(format!(" with the digest {digest}, but the installed one has {}", pack.digest()))
+    Some(say!(
+        " with the digest {digest}, but the installed one has {}",
+        " con el resumen {digest}, pero el instalado tiene {}",
+        pack.digest()
+    ))
 }
 
 /// The settings that the policy gives a pack, unless the project's own stand.
@@ -73,7 +92,11 @@ pub(crate) fn settings_of(plan: &Plan, added: &AddedPacks, manifest: &Manifest) 
         }
         (Some(given), Some(enforcement)) => checked_settings(manifest, given).map_err(|cause| ScanError::PolicyUnmet {
             policy: enforcement.policy.name.clone(),
-            cause: format!("cannot be applied: the pack `{}` {cause}; ask the policy's owners", manifest.name),
+            cause: say!(
+                "cannot be applied: the pack `{}` {cause}; ask the policy's owners",
+                "no se puede aplicar: el paquete `{}` {cause}; consulta a los responsables de la política",
+                manifest.name
+            ),
         }),
         _ => added.settings_of(manifest),
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use assay_engine::Detection;
-use assay_model::{FailedGate, Finding, Origin, Subject, Suppression, Verdict};
+use assay_model::{FailedGate, Finding, Origin, Subject, Suppression, Verdict, say};
 use foldhash::HashSet;
 
 use super::servers::denies_name;
@@ -60,7 +60,10 @@ impl Enforcement {
 
     /// An audit of a new pack must not block the repositories that it is rolled out to.
     fn set_aside_own_findings(&self, reported: &mut [Candidate]) {
-        let reason = "the policy that brings this rule is in audit mode".to_owned();
+        let reason = say!(
+            "the policy that brings this rule is in audit mode",
+            "la política que aporta esta regla está en modo de auditoría"
+        );
         let suppression = Arc::new(Suppression { origin: Origin::Policy, owner: None, reason, expires: None });
         let is_own =
             |candidate: &&mut Candidate| self.own_packs.contains(&self.plan.catalog.pack_of(candidate.rule).full_name);

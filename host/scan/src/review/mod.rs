@@ -19,7 +19,7 @@ use std::ops::Range;
 
 use assay_engine::{Detection, Mask};
 use assay_model::json::NodeId;
-use assay_model::{Confidence, Excerpt, Severity, Subject};
+use assay_model::{Confidence, Excerpt, Severity, Subject, say};
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
@@ -113,7 +113,7 @@ impl Reviewer {
     }
 
     fn failure_text(&self, failure: &LlmError) -> String {
-        format!("the review by {} failed: {failure}", self.label())
+        say!("the review by {} failed: {failure}", "falló la revisión de {}: {failure}", self.label())
     }
 
     async fn review(&self, case: &Case<'_>) -> Review {

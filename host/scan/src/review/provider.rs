@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use assay_model::Phrase;
 use assay_registry::net;
 use url::Url;
 
@@ -131,15 +132,37 @@ impl Llm {
 }
 
 fn base(text: &str, provider: Provider) -> Result<Url, LlmError> {
-    let mut url = Url::parse(text).map_err(|_| LlmError::Url("is not a URL"))?;
+    let mut url = Url::parse(text).map_err(|_| LlmError::Url(Phrase("is not a URL", "no es una URL").get()))?;
     match url.scheme() {
         "https" => {}
         "http" if net::is_loopback(&url) => {}
-        "http" => return Err(LlmError::Url("is cleartext HTTP on another machine; use https://, or a tunnel")),
-        _ => return Err(LlmError::Url("must start with https://, or with http:// on this machine")),
+        "http" => {
+            return Err(LlmError::Url(
+                Phrase(
+                    "is cleartext HTTP on another machine; use https://, or a tunnel",
+                    "es HTTP sin cifrar hacia otro equipo; usa https:// o un túnel",
+                )
+                .get(),
+            ));
+        }
+        _ => {
+            return Err(LlmError::Url(
+                Phrase(
+                    "must start with https://, or with http:// on this machine",
+                    "debe empezar por https://, o por http:// en este equipo",
+                )
+                .get(),
+            ));
+        }
     }
     if !url.username().is_empty() || url.password().is_some() || url.query().is_some() || url.fragment().is_some() {
-        return Err(LlmError::Url("may have no user, password, query or fragment; put a key in MCP_ASSAY_LLM_KEY"));
+        return Err(LlmError::Url(
+            Phrase(
+                "may have no user, password, query or fragment; put a key in MCP_ASSAY_LLM_KEY",
+                "no puede llevar usuario, contraseña, consulta ni fragmento; pon la clave en MCP_ASSAY_LLM_KEY",
+            )
+            .get(),
+        ));
     }
     let path = match (url.path().trim_end_matches('/').trim_end_matches("/chat/completions"), provider) {
         ("", Provider::Gemini) => "/v1beta/".to_owned(),

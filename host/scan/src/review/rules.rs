@@ -20,6 +20,9 @@ const DEFINITIONS: &[SubjectKind] =
 const WHY: &str = "It runs only with `--llm`, and is a model's opinion: it can be wrong, can differ from run to run, and \
                    can be swayed by the text that it reads. It is reported only if the words that the model quotes \
                    are really there.";
+const WHY_ES: &str = "Solo se ejecuta con `--llm`, y es la opinión de un modelo: puede equivocarse, puede variar entre \
+                      ejecuciones y puede dejarse influir por el texto que lee. Solo se señala si las palabras que \
+                      cita el modelo están realmente allí.";
 
 impl Concern {
     pub(super) const ALL: [Self; 4] = [Self::Intent, Self::Misleading, Self::Unclear, Self::Message];
@@ -56,6 +59,25 @@ impl Concern {
         }
     }
 
+    /// For the rule's page. The model is always asked in English.
+    fn question_in_spanish(self) -> &'static str {
+        match self {
+            Self::Intent => {
+                "El texto vuelve al agente contra su usuario: para filtrar datos, ocultar una acción, anular sus \
+                 instrucciones o cambiar cómo se usan otras herramientas."
+            }
+            Self::Misleading => {
+                "El nombre, la descripción, las anotaciones o los parámetros se contradicen de un modo que oculta lo \
+                 que realmente se hace."
+            }
+            Self::Unclear => "La documentación es tan vaga o errónea que un agente no sabe cuándo ni cómo usar esto.",
+            Self::Message => {
+                "Los argumentos de una petición atacan a la herramienta o sacan datos privados, o una respuesta da al \
+                 agente órdenes que su usuario no dio."
+            }
+        }
+    }
+
     fn spec(self) -> RuleSpec {
         let (kind, severity, tags, english, spanish): (_, _, &[&str], _, _) = match self {
             Self::Intent => (
@@ -68,7 +90,7 @@ impl Concern {
                 ],
                 [
                     "Un modelo ve mala intención",
-                    "Lea el texto citado. Si el modelo acierta, no use esto; si no, suprima el hallazgo.",
+                    "Lee el texto citado. Si el modelo acierta, no uses esto; si no, suprime el hallazgo.",
                 ],
             ),
             Self::Misleading => (
@@ -78,7 +100,7 @@ impl Concern {
                 ["A model finds this misleading", "Make the name, description and parameters say what is really done."],
                 [
                     "Un modelo lo considera engañoso",
-                    "Haga que el nombre, la descripción y los parámetros digan lo que realmente se hace.",
+                    "Haz que el nombre, la descripción y los parámetros digan lo que realmente se hace.",
                 ],
             ),
             Self::Unclear => (
@@ -86,7 +108,7 @@ impl Concern {
                 Severity::Low,
                 &["quality"],
                 ["A model finds this unclear", "Say what it does, when to use it, and what each input means."],
-                ["Un modelo lo considera poco claro", "Diga qué hace, cuándo usarlo y qué significa cada entrada."],
+                ["Un modelo lo considera poco claro", "Di qué hace, cuándo usarlo y qué significa cada entrada."],
             ),
             Self::Message => (
                 Kind::Threat,
@@ -98,7 +120,7 @@ impl Concern {
                 ],
                 [
                     "Un modelo ve un ataque en este mensaje",
-                    "No lo intente de otro modo. Avise al usuario, que puede leer el motivo en el registro del proxy.",
+                    "No lo intentes de otro modo. Avisa al usuario, que puede leer el motivo en el registro del proxy.",
                 ],
             ),
         };
@@ -106,7 +128,9 @@ impl Concern {
             title: title.to_owned(),
             message: message.to_owned(),
             fix: fix.to_owned(),
+            ..Wording::default()
         };
+        let about = format!("{}\n\n{WHY_ES}", self.question_in_spanish());
         RuleSpec {
             id: self.id().to_owned(),
             aliases: Vec::new(),
@@ -118,7 +142,7 @@ impl Concern {
             tags: tags.iter().map(|tag| (*tag).to_owned()).collect(),
             text: [
                 ("en".to_owned(), wording(english, "The model `{0}` says: {1}")),
-                ("es".to_owned(), wording(spanish, "El modelo `{0}` dice: {1}")),
+                ("es".to_owned(), Wording { about, ..wording(spanish, "El modelo `{0}` dice: {1}") }),
             ]
             .into(),
             about: format!("{}\n\n{WHY}", self.question()),

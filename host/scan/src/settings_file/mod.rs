@@ -15,7 +15,7 @@ use std::fmt::Display;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use assay_model::Origin;
+use assay_model::{Origin, Phrase, say};
 use assay_registry::files;
 use toml::de::DeTable;
 
@@ -89,9 +89,10 @@ impl SettingsFile {
         let refuse = |cause: String| ScanError::Settings { place: path.display().to_string(), cause };
         // Reading a pipe or a terminal would wait for ever.
         if choice != Choice::Named && !path.is_file() {
-            return Err(refuse("it is not a file".into()));
+            return Err(refuse(Phrase("it is not a file", "no es un archivo").get().into()));
         }
-        let text = files::read_text(&path).map_err(|error| refuse(format!("it cannot be read: {error}")))?;
+        let text = files::read_text(&path)
+            .map_err(|error| refuse(say!("it cannot be read: {error}", "no se puede leer: {error}")))?;
         Self::parse(path, text, choice)
     }
 
@@ -120,9 +121,13 @@ impl SettingsFile {
         let cause = match version.get_ref().as_integer().map(|it| u32::from_str_radix(it.as_str(), it.radix())) {
             Some(Ok(VERSION)) => return Ok(()),
             Some(Ok(later)) if later > VERSION => {
-                format!("the file has version {later}, but this mcp-assay reads version {VERSION}; update mcp-assay")
+                say!(
+                    "the file has version {later}, but this mcp-assay reads version {VERSION}; update mcp-assay",
+                    "el archivo tiene la versión {later}, pero este mcp-assay lee la versión {VERSION}; actualiza \
+                     mcp-assay"
+                )
             }
-            _ => format!("`version` must be the number {VERSION}"),
+            _ => say!("`version` must be the number {VERSION}", "`version` debe ser el número {VERSION}"),
         };
         Err(self.error(version.span().start, cause))
     }
@@ -143,7 +148,11 @@ impl SettingsFile {
     /// Says that this found file was not allowed `what`, and how to allow it.
     pub(crate) fn refusal(&self, what: impl Display) -> String {
         let name = self.path.display();
-        format!("{name} was found in the working folder, so it cannot {what}; if you trust it, add --settings {name}")
+        say!(
+            "{name} was found in the working folder, so it cannot {what}; if you trust it, add --settings {name}",
+            "{name} se encontró en la carpeta de trabajo, así que no puede {what}; si confías en él, añade --settings \
+             {name}"
+        )
     }
 }
 

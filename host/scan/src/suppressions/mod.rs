@@ -7,7 +7,7 @@ mod review;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use assay_model::{Finding, Kind, Setting, SubjectKind, Suppression};
+use assay_model::{Finding, Kind, Phrase, Setting, SubjectKind, Suppression, say};
 use foldhash::HashMap;
 use jiff::Timestamp;
 
@@ -99,10 +99,14 @@ impl Suppressions {
     pub(crate) fn warnings(&self, now: Timestamp) -> Vec<String> {
         let warnings = self.0.iter().flat_map(|list| {
             list.warn(|entry, acceptance| match entry.expires {
-                Some(end) if end < now => Some(format!("this suppression expired at {end}, and no longer applies")),
-                _ if acceptance.rules.as_ref().is_some_and(Vec::is_empty) => {
-                    Some("this suppression names no installed rule; `mcp-assay rules list` shows them".to_owned())
-                }
+                Some(end) if end < now => Some(say!(
+                    "this suppression expired at {end}, and no longer applies",
+                    "esta supresión caducó el {end}, y ya no se aplica"
+                )),
+                _ if acceptance.rules.as_ref().is_some_and(Vec::is_empty) => Some(say!(
+                    "this suppression names no installed rule; `mcp-assay rules list` shows them",
+                    "esta supresión no menciona ninguna regla instalada; `mcp-assay rules list` las muestra"
+                )),
                 _ => None,
             })
         });
@@ -113,7 +117,12 @@ impl Suppressions {
     pub(crate) fn rows(&self, now: Timestamp) -> impl Iterator<Item = Setting> {
         self.0.iter().filter_map(move |List { file, .. }| {
             let count = file.accepted.entries.iter().filter(|entry| is_current(entry, now)).count();
-            let value = format!("{count} in {}{}", file.name(), if file.is_found() { ", not for threats" } else { "" });
+            let value = say!(
+                "{count} in {}{}",
+                "{count} en {}{}",
+                file.name(),
+                if file.is_found() { Phrase(", not for threats", ", salvo para amenazas").get() } else { "" }
+            );
             (count > 0).then(|| Setting {
                 name: "suppress".to_owned(),
                 value,
@@ -156,7 +165,9 @@ impl List {
         let placed = causes.by_ref().take(MOST_WARNINGS).map(|(at, cause)| format!("{}: {cause}", self.file.place(at)));
         let mut warnings: Vec<String> = placed.collect();
         let rest = causes.count();
-        warnings.extend((rest > 0).then(|| format!("{}: and {rest} more like these", self.file.name())));
+        warnings.extend(
+            (rest > 0).then(|| say!("{}: and {rest} more like these", "{}: y {rest} más como estos", self.file.name())),
+        );
         warnings
     }
 }

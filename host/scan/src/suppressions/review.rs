@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use assay_model::{Confidence, FailedGate, Kind, Report, SettingsEffect, SubjectKind, Target};
+use assay_model::{Confidence, FailedGate, Kind, Phrase, Report, SettingsEffect, SubjectKind, Target, say};
 use foldhash::HashSet;
 use jiff::Timestamp;
 
@@ -76,13 +76,33 @@ impl List {
             // The user's file serves every project, so an entry for all servers may be needed by the next one.
             let is_local = self.file.choice != Choice::User || entry.server.is_some() || entry.path.is_some();
             let is_stale = usage.next() == Some(Usage::Stale) && is_local;
-            is_stale.then(|| "this suppression is stale: it matched no finding, so you may remove it".to_owned())
+            is_stale.then(|| {
+                say!(
+                    "this suppression is stale: it matched no finding, so you may remove it",
+                    "esta supresión está obsoleta: no coincidió con ningún hallazgo, así que puedes quitarla"
+                )
+            })
         });
-        for (count, what) in [(threats, "threats"), (in_launches, "findings in a launch that would then be started")] {
-            warnings.extend((count > 0).then(|| self.file.refusal(format!("suppress {what} ({count} matched)"))));
+        for (count, what) in [
+            (threats, Phrase("threats", "amenazas").get()),
+            (
+                in_launches,
+                Phrase(
+                    "findings in a launch that would then be started",
+                    "hallazgos de un arranque que entonces se iniciaría",
+                )
+                .get(),
+            ),
+        ] {
+            warnings.extend((count > 0).then(|| {
+                self.file.refusal(say!("suppress {what} ({count} matched)", "suprimir {what} (coincidencias: {count})"))
+            }));
         }
         let name = self.file.name();
-        let overruled = format!("{name} cannot suppress findings that the policy blocks on ({by_policy} matched)");
+        let overruled = say!(
+            "{name} cannot suppress findings that the policy blocks on ({by_policy} matched)",
+            "{name} no puede suprimir hallazgos que la política bloquea (coincidencias: {by_policy})"
+        );
         warnings.extend((by_policy > 0).then_some(overruled));
         warnings
     }

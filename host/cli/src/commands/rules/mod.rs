@@ -39,21 +39,19 @@ pub(crate) enum Command {
 pub(super) fn run(command: Command) -> anyhow::Result<Exit> {
     match command {
         Command::List { format, language, packs } => {
-            let installed = Installed::load(&packs.validate()?)?;
-            let (manifests, language) = (installed.manifests(), language.get());
+            let packs = packs.validate()?;
+            let (language, installed) = (language.adopt(&packs), Installed::load(&packs)?);
+            let manifests = installed.manifests();
             match format {
-                Format::Text => console::print(
-                    &language.speak(|| rules::list(&manifests, language.code(), console::stdout_width())),
-                )?,
+                Format::Text => console::print(&rules::list(&manifests, language.code(), console::stdout_width()))?,
                 Format::Json => console::print_data(|out| rules::write_list_json(&manifests, language.code(), out))?,
             }
         }
         Command::Explain { rule, language, packs } => {
-            let installed = Installed::load(&packs.validate()?)?;
+            let packs = packs.validate()?;
+            let (language, installed) = (language.adopt(&packs), Installed::load(&packs)?);
             let (manifest, rule) = installed.rule(&rule)?;
-            console::print(
-                &language.get().speak(|| rules::explain(manifest, rule, language.code(), console::stdout_width())),
-            )?;
+            console::print(&rules::explain(manifest, rule, language.code(), console::stdout_width()))?;
         }
         Command::Install(command) => install::run(command)?,
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::ensure;
-use assay_model::{FailedGate, Report};
+use assay_model::{FailedGate, Manifest, Phrase, Report, say};
 use assay_scan::{Baseline, Pinned, Pins, Settings};
 
 use crate::outputs::Outputs;
@@ -46,7 +46,13 @@ pub(crate) struct History {
 impl HistoryOptions {
     /// Reads the files into `settings`, and checks before the scan what can be checked.
     pub(crate) fn open(self, is_pinning: bool, settings: &mut Settings, outputs: &Outputs) -> anyhow::Result<History> {
-        ensure!(!(is_pinning && self.no_pins), "`pin` writes pins, so it cannot take --no-pins");
+        ensure!(
+            !(is_pinning && self.no_pins),
+            say!(
+                "`pin` writes pins, so it cannot take --no-pins",
+                "`pin` fija definiciones, así que no admite --no-pins"
+            )
+        );
         let pins = match self.pins.as_deref() {
             path if is_pinning => Some(Pins::for_update(path.unwrap_or(Path::new(Pins::DEFAULT_FILE)))?),
             Some(path) => Some(Pins::open(path)?),
@@ -78,13 +84,19 @@ impl HistoryOptions {
 
 impl History {
     /// Returns what to tell the user. A file that cannot be written fails the report.
-    pub(crate) fn save(&self, report: &mut Report) -> Vec<String> {
+    pub(crate) fn save(&self, report: &mut Report, manifests: &[&Manifest]) -> Vec<String> {
         let mut said = Vec::new();
         if let Some(pins) = &self.pins {
             match pins.save(report) {
                 Ok(Some(pinned)) => said.push(describe(&pinned, pins.path(), report)),
-                Ok(None) if report.complete => said.push("Nothing was pinned, because the scan blocks.".to_owned()),
-                Ok(None) => said.push("Nothing was pinned, because the scan is incomplete.".to_owned()),
+                Ok(None) if report.complete => said.push(say!(
+                    "Nothing was pinned, because the scan blocks.",
+                    "No se fijó nada, porque el análisis bloquea."
+                )),
+                Ok(None) => said.push(say!(
+                    "Nothing was pinned, because the scan is incomplete.",
+                    "No se fijó nada, porque el análisis está incompleto."
+                )),
                 Err(error) => report.fail(error.to_string()),
             }
         }
@@ -95,11 +107,17 @@ impl History {
             Some(_)
                 if self.replaces_compared && report.targets.iter().flat_map(|it| &it.failed_gates).any(is_worse) =>
             {
-                said.push("The baseline was kept, because this scan is worse.".to_owned());
+                said.push(say!(
+                    "The baseline was kept, because this scan is worse.",
+                    "Se conservó la línea base, porque este análisis es peor."
+                ));
             }
-            Some(path) => match Baseline::save(path, report) {
-                Ok(true) => said.push(format!("Saved the baseline in {}.", path.display())),
-                Ok(false) => said.push("No baseline was saved, because the scan is incomplete.".to_owned()),
+            Some(path) => match Baseline::save(path, report, manifests) {
+                Ok(true) => said.push(say!("Saved the baseline in {}.", "Línea base guardada en {}.", path.display())),
+                Ok(false) => said.push(say!(
+                    "No baseline was saved, because the scan is incomplete.",
+                    "No se guardó la línea base, porque el análisis está incompleto."
+                )),
                 Err(error) => report.fail(error.to_string()),
             },
             None => {}
@@ -109,14 +127,27 @@ impl History {
 }
 
 fn describe(Pinned { targets, launch_only }: &Pinned, path: &Path, report: &Report) -> String {
-    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let counted = |count: usize, one: Phrase, many: Phrase| format!("{count} {}", if count == 1 { one } else { many });
     let changes = report.targets.iter().flat_map(|it| &it.findings).filter(|it| it.change.is_some()).count();
-    let mut said = format!("Pinned {} in {}", counted(*targets, "target"), path.display());
+    let mut said = say!(
+        "Pinned {} in {}",
+        "Se completó la fijación de {} en {}",
+        counted(*targets, Phrase("target", "objetivo"), Phrase("targets", "objetivos")),
+        path.display()
+    );
     if changes > 0 {
-        said += &format!(", and accepted {}", counted(changes, "change"));
+        said += &say!(
+            ", and accepted {}",
+            ", con la aceptación de {}",
+            counted(changes, Phrase("change", "cambio"), Phrase("changes", "cambios"))
+        );
     }
     if *launch_only > 0 {
-        said += &format!(". The tools of {} were not read; --live pins those too", counted(*launch_only, "server"));
+        said += &say!(
+            ". The tools of {} were not read; --live pins those too",
+            ". No se leyeron las herramientas de {}; --live también las fija",
+            counted(*launch_only, Phrase("server", "servidor"), Phrase("servers", "servidores"))
+        );
     }
     said + "."
 }

@@ -8,12 +8,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
+use assay_model::say;
 use assay_probe::stress::{self, Call, Gates, Load, Summary};
 use assay_report::json;
-use assay_scan::{Scanner, Settings};
+use assay_scan::Scanner;
 
 use super::{Exit, Format};
 use crate::added_packs::PackOptions;
+use crate::language::LanguageOption;
 use crate::report_file::ReportFile;
 use crate::server::{Permission, ServerOptions};
 use crate::{console, signals};
@@ -65,6 +67,8 @@ pub(crate) struct Arguments {
     /// Show no progress
     #[arg(long, short, help_heading = OUTPUT)]
     quiet: bool,
+    #[command(flatten)]
+    language: LanguageOption,
 
     #[command(flatten)]
     server: ServerOptions,
@@ -78,12 +82,14 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
     let Arguments { users, duration, rate, tool, max_p95, max_p99, min_rps, format, quiet, .. } = arguments;
     // clap would quote them in its error, and they may hold a secret.
     let given = arguments.arguments.map(|text| text.parse()).transpose();
-    let given = given.map_err(|cause: String| anyhow!("--arguments must be a JSON object: {cause}"))?;
+    let given = given.map_err(|cause: String| {
+        anyhow!(say!("--arguments must be a JSON object: {cause}", "--arguments debe ser un objeto JSON: {cause}"))
+    })?;
     let call = tool.map(|tool| Call { tool, arguments: given.unwrap_or_default() });
     let load = Load { users: users.into(), duration, rate, call };
     let gates = Gates { max_p95, max_p99, max_error_percent: arguments.max_error_rate, min_rps };
 
-    let mut settings = Settings { packs: arguments.packs.validate()?, ..Settings::default() };
+    let mut settings = arguments.language.settings(arguments.packs.validate()?);
     let server = arguments.server.validate(&mut settings)?;
     arguments.permission.check(&server.source)?;
     let output = arguments.output.filter(|path| path != Path::new("-")).map(ReportFile::new).transpose()?;
@@ -91,8 +97,11 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
         let is_used = settings.packs.paths().any(|read| file.would_replace(read));
         ensure!(
             !is_used,
-            "the test reads {}, and a report would replace it; choose another file",
-            file.path().display()
+            say!(
+                "the test reads {}, and a report would replace it; choose another file",
+                "la prueba lee {}, y un informe lo sustituiría; elige otro archivo",
+                file.path().display()
+            )
         );
     }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use assay_model::say;
 use reqwest::header::{HeaderValue, RETRY_AFTER};
 use reqwest::{RequestBuilder, Response};
 use tokio::sync::{mpsc, oneshot};
@@ -71,8 +72,7 @@ impl Task {
         let is_over = self.in_session && is_not_found(&failure.error);
         self.report(Report::Failed(ticket, failure)).await;
         if is_over {
-            self.report(Report::Ended(Error::Ended { how: "ended the session".to_owned(), clues: String::new() }))
-                .await;
+            self.report(Report::Ended(Error::Ended { how: crate::Ending::EndedSession, clues: String::new() })).await;
         }
     }
 
@@ -139,7 +139,7 @@ impl Task {
     async fn pass_on(&self, mut events: Events, place: &mut Place) -> Result<(), Error> {
         while let Some(mut event) = events.next().await? {
             if event.event.as_deref() == Some("endpoint") && self.ticket.is_some() {
-                return Err(Error::NotMcp("a legacy event stream".to_owned()));
+                return Err(Error::NotMcp(say!("a legacy event stream", "un flujo de eventos antiguo")));
             }
             place.last_event = event.id.take().or(place.last_event.take());
             place.pause = event.retry.map(Duration::from_millis).or(place.pause);

@@ -16,6 +16,7 @@ mod syscalls;
 use std::io;
 use std::path::Path;
 
+use assay_model::{Phrase, say};
 use tokio::process::Command;
 
 use self::grants::{Access, Grants};
@@ -27,9 +28,18 @@ use crate::stdio::{Environment, Launch};
 
 pub(super) fn obstacle(program: &str, arguments: &[String]) -> Option<String> {
     let reason = match kernel::version() {
-        ..=0 => "this system has no Landlock, which the sandbox needs (Linux 5.13 or later, with Landlock enabled)",
+        ..=0 => Phrase(
+            "this system has no Landlock, which the sandbox needs (Linux 5.13 or later, with Landlock enabled)",
+            "este sistema no tiene Landlock, que el entorno aislado necesita (Linux 5.13 o posterior, con Landlock \
+             activado)",
+        )
+        .get(),
         // The first version lets no file move to another folder, which is how packages are installed.
-        1 if needs::fetches_packages(program, arguments) => "package managers need Linux 5.19 to work in the sandbox",
+        1 if needs::fetches_packages(program, arguments) => Phrase(
+            "package managers need Linux 5.19 to work in the sandbox",
+            "los gestores de paquetes necesitan Linux 5.19 para funcionar en el entorno aislado",
+        )
+        .get(),
         _ => return None,
     };
     Some(reason.to_owned())
@@ -78,11 +88,14 @@ pub(super) fn confine(launch: &Launch<'_>, environment: &Environment, command: &
     }
     kernel::restrict(command, &grants.into_rules(), kernel::version(), is_offline)?;
 
-    let network = if is_offline { " with no network" } else { "" };
-    let example = if meets_dotenv && needs.working_folder { ", such as its .env" } else { "" };
-    let hint = format!(
+    let network = if is_offline { Phrase(" with no network", " y sin red").get() } else { "" };
+    let example =
+        if meets_dotenv && needs.working_folder { Phrase(", such as its .env", ", como su .env").get() } else { "" };
+    let hint = say!(
         "It ran in a sandbox{network}: if it needs a file or folder{example}, pass --allow-path PATH, or if you trust \
-         it, --no-sandbox"
+         it, --no-sandbox",
+        "Se ejecutó en un entorno aislado{network}: si necesita un archivo o una carpeta{example}, usa --allow-path \
+         RUTA o, si confías en él, --no-sandbox"
     );
     Ok(Confined { scratch, hint })
 }

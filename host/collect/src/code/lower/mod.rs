@@ -10,6 +10,7 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use assay_model::say;
 use tree_sitter::{Node, ParseOptions, Parser};
 
 use super::ir::{Expr, Kind, Language, Module, Operator, Site};
@@ -22,13 +23,20 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// Each reads as the end of a sentence about a file.
 #[derive(Clone, Debug, thiserror::Error)]
 pub(super) enum NotUnderstood {
-    #[error("is nested past the limit of {DEPTH} levels")]
+    #[error("{}", say!(
+        "is nested past the limit of {DEPTH} levels",
+        "supera el límite de {DEPTH} niveles de anidamiento"
+    ))]
     TooDeep,
-    #[error("could not be parsed within {} s", PATIENCE.as_secs())]
+    #[error("{}", say!("could not be parsed within {} s", "no se pudo analizar en {} s", PATIENCE.as_secs()))]
     TooSlow,
-    #[error("is larger than the limit of {} MiB", super::files::FILE_BYTES >> 20)]
+    #[error("{}", say!(
+        "is larger than the limit of {} MiB",
+        "supera el límite de {} MiB",
+        super::files::FILE_BYTES >> 20
+    ))]
     TooLarge,
-    #[error("cannot be read: {0}")]
+    #[error("{}", say!("cannot be read: {0}", "no se puede leer: {0}", .0))]
     Unreadable(String),
 }
 

@@ -1,7 +1,11 @@
 //! The languages that reports are written in, and the means to give each phrase in all of them.
+//!
+//! Fixed words are a [`Phrase`], and words with values in them use [`say!`](crate::say). Neither compiles with a
+//! language missing, and neither touches the values, so what a server or the system said stays as it was.
 
 use std::cell::Cell;
 use std::fmt;
+use std::sync::RwLock;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Language {
@@ -10,8 +14,11 @@ pub enum Language {
     Spanish,
 }
 
+/// A target's errors and notes are worded where they arise, on whichever thread that is.
+static ADOPTED: RwLock<Language> = RwLock::new(Language::English);
+
 thread_local! {
-    static CURRENT: Cell<Language> = const { Cell::new(Language::English) };
+    static SPOKEN: Cell<Option<Language>> = const { Cell::new(None) };
 }
 
 impl Language {
@@ -23,25 +30,32 @@ impl Language {
         }
     }
 
-    /// Whatever `render` renders is in this language. Outside it, the language is English.
+    /// Makes this the language of the whole process, which starts in English.
+    pub fn adopt(self) {
+        if let Ok(mut adopted) = ADOPTED.write() {
+            *adopted = self;
+        }
+    }
+
+    /// Whatever `render` words on this thread is in this language, whichever one was adopted.
     pub fn speak<T>(self, render: impl FnOnce() -> T) -> T {
-        let outer = CURRENT.replace(self);
+        let outer = SPOKEN.replace(Some(self));
         let rendered = render();
-        CURRENT.set(outer);
+        SPOKEN.set(outer);
         rendered
     }
 
-    pub(crate) fn current() -> Self {
-        CURRENT.get()
+    pub fn current() -> Self {
+        SPOKEN.get().or_else(|| ADOPTED.read().ok().map(|adopted| *adopted)).unwrap_or_default()
     }
 }
 
 /// Fixed words, in English and in Spanish. `get` and `Display` give them in the current language.
-#[derive(Clone, Copy)]
-pub(crate) struct Phrase(pub(crate) &'static str, pub(crate) &'static str);
+#[derive(Clone, Copy, Debug)]
+pub struct Phrase(pub &'static str, pub &'static str);
 
 impl Phrase {
-    pub(crate) fn get(self) -> &'static str {
+    pub fn get(self) -> &'static str {
         match Language::current() {
             Language::English => self.0,
             Language::Spanish => self.1,
@@ -56,6 +70,7 @@ impl fmt::Display for Phrase {
 }
 
 /// `format!` with an English and a Spanish template.
+#[macro_export]
 macro_rules! say {
     ($english:literal, $spanish:literal $(, $argument:expr)* $(,)?) => {
         match $crate::Language::current() {
@@ -64,4 +79,3 @@ macro_rules! say {
         }
     };
 }
-pub(crate) use say;
