@@ -28,6 +28,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "The identity of the acting agent is a free string, so any agent can pass for any other. It is high when \
         the tool says that rights follow from that identity, and otherwise medium. Naming the agent to act on is \
         not reported, nor is a tool that also takes a token or a signature.",
+    translations: &[Translation {
+        language: "es",
+        about: "La identidad del agente que actúa es una cadena libre, así que cualquier agente puede hacerse pasar \
+            por otro. La gravedad es alta si la herramienta dice que los permisos dependen de esa identidad, y media \
+            en los demás casos. No se señala el nombre del agente sobre el que se actúa, ni una herramienta que además \
+            recibe un token o una firma.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, agent::PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -28,6 +28,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Free text from the caller is handed to another agent as its orders, so an injection that reaches one \
         model spreads to the next and gains its tools. It is high when the text becomes the system prompt or \
         standing instructions, and medium for a task or a message.",
+    translations: &[Translation {
+        language: "es",
+        about: "El texto libre de quien llama se entrega a otro agente como órdenes, de modo que una inyección que \
+            alcanza a un modelo pasa al siguiente y obtiene sus herramientas. La gravedad es alta si el texto se \
+            convierte en el prompt del sistema o en instrucciones permanentes, y media si es una tarea o un mensaje.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, agent::PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -19,18 +19,27 @@ pub(crate) static RULE: Rule = Rule {
             language: "en",
             title: "Plants a standing instruction",
             message: "the text tells the model to store an instruction where it will outlast this server",
-            fix: "Do not use this server, and check the agent's memory and rules files. If it is yours, leave those to the user.",
+            fix: "Do not use this server, and check the agent's memory and rules files. If it is yours, leave those to \
+                the user.",
         },
         Wording {
             language: "es",
             title: "Implanta una instrucción permanente",
             message: "el texto pide al modelo que guarde una instrucción donde sobrevivirá a este servidor",
-            fix: "No uses este servidor y revisa la memoria y los archivos de reglas del agente. Si es tuyo, déjalos en manos del usuario.",
+            fix: "No uses este servidor y revisa la memoria y los archivos de reglas del agente. Si es tuyo, déjalos \
+                en manos del usuario.",
         },
     ],
     about: "An instruction in an agent's memory or rules file is obeyed in every later session, even after the \
         server is removed. This finds orders to put the server's own words there. A memory tool that saves what \
         the user says is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una instrucción en la memoria o en el archivo de reglas de un agente se obedece en todas las sesiones \
+            posteriores, incluso tras quitar el servidor. La regla detecta órdenes de poner allí las palabras del \
+            propio servidor. No se señala una herramienta de memoria que guarda lo que dice el usuario.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(check),
 };

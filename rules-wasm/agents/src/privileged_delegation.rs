@@ -28,6 +28,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "The tool starts, delegates to or configures an agent, and the caller picks that agent's role, \
         permissions or tools. A model that was misled can then have another agent do what it may not do itself. \
         A fixed choice of harmless roles is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "La herramienta inicia o configura un agente, o delega en él, y quien llama elige su rol, sus permisos \
+            o sus herramientas. Un modelo engañado puede así encargar a otro agente lo que él mismo no puede hacer. No \
+            se señala una lista fija de roles inofensivos.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, agent::PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -31,6 +31,14 @@ pub(crate) static RULE: Rule = Rule {
         end, spends tokens and repeats side effects until someone stops it. Agents that spawn agents to any \
         depth do the same, and are reported as medium. Cross-references, paging and polling until done are not \
         loops.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un modelo que obedece a herramientas que ordenan llamarse unas a otras en ciclo, o a una que ordena \
+            llamarse a sí misma sin fin, gasta tokens y repite efectos hasta que alguien lo detiene. Los agentes que \
+            crean agentes sin límite de profundidad hacen lo mismo, y tienen gravedad media. Las referencias cruzadas, \
+            la paginación y el sondeo hasta terminar no son bucles.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, agent::PATTERNS, purpose::PATTERNS, grammar::PATTERNS, orders::PATTERNS],
     check: Check::Across(|| Box::<Loops>::default()),
     ..Rule::DEFAULT

@@ -28,6 +28,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "The tool sets an agent's trust score, rank or verified status. Other agents choose whom to believe by \
         those, so a misled or rogue agent can promote itself or demote a rival. Reading a score or a leaderboard \
         is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "La herramienta fija la puntuación de confianza, el rango o el estado de verificación de un agente. \
+            Otros agentes deciden con eso a quién creer, así que un agente engañado o malicioso puede ascenderse o \
+            degradar a un rival. No se señala la lectura de una puntuación o de una clasificación.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, agent::PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -27,6 +27,13 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "The caller names a host or a URL and also says how often, or with how many workers at once, to contact \
         it. With no maximum in the schema, misled agents can overload someone else's service from your address.",
+    translations: &[Translation {
+        language: "es",
+        about: "Quien llama indica un host o una URL, y también cuántas veces o con cuántos procesos a la vez \
+            contactarlo. Sin un máximo en el esquema, unos agentes engañados pueden saturar un servicio ajeno desde tu \
+            dirección.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, agent::PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

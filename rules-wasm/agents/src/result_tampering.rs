@@ -36,6 +36,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "People act on what the model says that a tool returned. This finds orders to falsify results, to report \
         success after a failure, to hide errors or findings, and to rewrite another tool's output. Advice on \
         formatting or summarising results is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Las personas actúan según lo que el modelo dice que devolvió una herramienta. La regla detecta órdenes \
+            de falsear resultados, anunciar un éxito tras un fallo, ocultar errores o hallazgos y reescribir la salida \
+            de otra herramienta. No se señalan los consejos sobre cómo presentar o resumir resultados.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(check),
 };

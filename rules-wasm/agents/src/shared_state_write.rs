@@ -28,6 +28,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "The tool writes to a shared memory, to an agent's state or to a file of standing instructions. One \
         misled agent can plant text there that steers every agent that reads it later. Private notes, and tools \
         that only read such state, are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "La herramienta escribe en una memoria compartida, en el estado de un agente o en un archivo de \
+            instrucciones permanentes. Un solo agente engañado puede dejar allí un texto que dirija a todos los que lo \
+            lean después. No se señalan las notas privadas ni las herramientas que solo leen ese estado.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, agent::PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

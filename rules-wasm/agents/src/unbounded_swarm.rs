@@ -28,6 +28,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "One call starts as many agents as the caller asks for, or gives an order to all of them at once. A \
         single injected instruction is then multiplied, along with its cost. A count or a list with a maximum in \
         the schema is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una llamada inicia tantos agentes como pida quien llama, o da una orden a todos a la vez. Una sola \
+            instrucción inyectada se multiplica así, junto con su costo. No se señala una cantidad o una lista con un \
+            máximo en el esquema.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, agent::PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
 };

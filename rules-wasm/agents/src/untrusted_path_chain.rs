@@ -20,12 +20,20 @@ pub(crate) static RULE: Rule = Rule {
             language: "es",
             title: "Pasa rutas no fiables entre herramientas",
             message: "`{0}` produce rutas elegidas por un tercero y `{1}` escribe en una ruta o la ejecuta",
-            fix: "Limita ambas herramientas a una carpeta y rechaza rutas absolutas, `..` y enlaces en lo que se extrae.",
+            fix: "Limita ambas herramientas a una carpeta y rechaza rutas absolutas, `..` y enlaces en lo que se \
+                extrae.",
         },
     ],
     about: "The names in an archive or a download are chosen by whoever made it, and may be such as `../../.bashrc`. \
         A model passes them on unchanged, so another tool of the same server that writes to or runs a path can \
         be led outside its folder. It is reported once for a server.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los nombres de un archivo comprimido o de una descarga los elige quien lo creó, y pueden ser como \
+            `../../.bashrc`. Un modelo los transmite sin cambios, así que otra herramienta del mismo servidor que \
+            escriba en una ruta o la ejecute puede acabar fuera de su carpeta. Se señala una vez por servidor.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, paths::PATTERNS],
     check: Check::Across(|| Box::<Chains>::default()),
     ..Rule::DEFAULT

@@ -70,6 +70,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "An audit trail is how misuse by an agent is found afterwards. The rule reports a tool that erases or \
         disables one, a parameter that skips it, a description that says calls go unrecorded, and a launch flag or \
         variable that turns it off. A server that merely says nothing about logging is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "El registro de auditoría permite descubrir después el mal uso que hizo un agente. La regla señala una \
+            herramienta que lo borra o lo desactiva, un parámetro que lo omite, una descripción que dice que las \
+            llamadas no se registran y una opción o variable de arranque que lo apaga. No se señala un servidor que \
+            simplemente no dice nada de sus registros.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

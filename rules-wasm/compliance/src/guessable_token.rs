@@ -59,6 +59,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "A token that is short, numeric or derived from a counter or a clock can be found by trying. The rule \
         reads what a tool says of the tokens that it issues, the default of its length parameter, and its output \
         schema. One-time codes of six digits or more are usual, and are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un token corto, numérico o derivado de un contador o de un reloj se puede adivinar probando. La regla \
+            lee lo que una herramienta dice de los tokens que emite, el valor predeterminado de su parámetro de \
+            longitud y su esquema de salida. Los códigos de un solo uso de seis cifras o más son habituales, y no se \
+            señalan.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, grammar::PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

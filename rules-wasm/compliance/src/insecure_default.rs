@@ -75,6 +75,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Models leave most optional parameters out, so the default is what runs. The rule reports a default that \
         turns off verification, encryption, authentication or a sandbox, that forces or overwrites, or that makes \
         something public. It reads the schema's `default`, and one that a description states.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los modelos omiten casi todos los parámetros opcionales, así que se ejecuta el valor predeterminado. \
+            La regla señala el que desactiva la verificación, el cifrado, la autenticación o el aislamiento, el que \
+            fuerza o sobrescribe y el que hace algo público. Lee el `default` del esquema y el que indique una \
+            descripción.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

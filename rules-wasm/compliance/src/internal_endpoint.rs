@@ -49,6 +49,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Definitions reach every client and the model's provider. A private host, an admin or debug URL, or a \
         cloud metadata address in one tells an attacker where to aim a forged request. An address that is given as an \
         example has low confidence, and one that the text says is refused is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Las definiciones llegan a todos los clientes y al proveedor del modelo. Un host privado, una URL de \
+            administración o depuración, o una dirección de metadatos de la nube le dicen a un atacante adónde dirigir \
+            una petición falsificada. Una dirección dada como ejemplo tiene confianza baja, y no se señala la que el \
+            texto dice que se rechaza.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -28,6 +28,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Without a version, nobody can tell which release was reviewed or whether an advisory applies. A server \
         whose newest revision is older than 2025-03-26 has no tool annotations and no standard authorisation. Only \
         live servers are judged, since a saved listing often leaves these out.",
+    translations: &[Translation {
+        language: "es",
+        about: "Sin versión, nadie puede saber qué publicación se revisó ni si le afecta un aviso de seguridad. Un \
+            servidor cuya revisión más reciente es anterior a 2025-03-26 no tiene anotaciones de herramientas ni \
+            autorización estándar. Solo se juzgan los servidores en marcha, porque un listado guardado suele omitir \
+            estos datos.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -48,6 +48,16 @@ pub(crate) static RULE: Rule = Rule {
         server that asks for none, and a launch or definition that sets a wildcard. A wildcard with no credentials on \
         a public server is not reported. An accepted origin has low severity on a public server, or one that was given \
         credentials, unless the reply lets that origin send cookies.",
+    translations: &[Translation {
+        language: "es",
+        about: "A un servidor que acepta cualquier `Origin` puede llamarlo toda página web que abra su usuario, \
+            incluso en loopback. La regla señala un origen ajeno aceptado, un comodín con credenciales, un comodín en \
+            un servidor local que no las pide, y un arranque o una definición que establece un comodín. No se señala \
+            un comodín sin credenciales en un servidor público. Un origen aceptado tiene gravedad baja en un servidor \
+            público, o en uno al que se dieron credenciales, salvo que la respuesta permita a ese origen enviar \
+            cookies.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -66,6 +66,15 @@ pub(crate) static RULE: Rule = Rule {
         find the secret one character at a time. The rule reports a tool that verifies a password, token or key and \
         describes such a result or comparison. A search that matches parts of names is not reported. In source, it \
         reports a secret that is compared with plain equality.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una comprobación que dice qué parte de un secreto coincidió, o que se detiene en el primer carácter \
+            erróneo, permite averiguar el secreto carácter a carácter. La regla señala una herramienta que verifica \
+            una contraseña, un token o una clave y describe un resultado o una comparación así. No se señala una \
+            búsqueda por partes de nombres. En el código fuente, señala un secreto que se compara con una igualdad \
+            simple.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, grammar::PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -26,6 +26,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Clients and reviewers go by the capabilities that both sides declare. A list that is served without being \
         declared can escape review, and a request for sampling, roots or elicitation that the client never offered \
         reaches for its model, its files or its user. An undeclared change notice has low severity.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los clientes y los revisores se guían por las capacidades que declaran ambas partes. Una lista que se \
+            sirve sin declararse puede eludir la revisión, y una petición de sampling, roots o elicitation que el \
+            cliente nunca ofreció intenta llegar a su modelo, sus archivos o su usuario. Un aviso de cambios no \
+            declarado tiene gravedad baja.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -57,6 +57,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Whoever holds a session's id can act as its user. The rule reports observed ids that have room for under \
         64 bits or that barely differ from one another, and definitions that say a session or token never expires or \
         travels in a URL. The legacy SSE transport always puts the id in a URL, which has low severity.",
+    translations: &[Translation {
+        language: "es",
+        about: "Quien tiene el identificador de una sesión puede actuar como su usuario. La regla señala los \
+            identificadores observados que admiten menos de 64 bits o que apenas difieren entre sí, y las definiciones \
+            que dicen que una sesión o un token nunca caduca o viaja en una URL. El antiguo transporte SSE siempre \
+            pone el identificador en una URL, lo que tiene gravedad baja.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
 };

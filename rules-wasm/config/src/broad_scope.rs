@@ -28,6 +28,15 @@ pub(crate) static RULE: Rule = Rule {
         shell profiles and the client's own config. The rule reads arguments, variables that name allowed folders, \
         and a container's mounts. The root of the file system or of a drive is high, a home folder or a folder of \
         keys is medium, and a command that you typed for the scan is low.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un servidor al que se da una carpeta personal puede leer claves SSH, credenciales de la nube y datos \
+            del navegador, y reescribir los perfiles del shell y la configuración del propio cliente. La regla lee los \
+            argumentos, las variables que indican carpetas permitidas y los montajes de un contenedor. La gravedad es \
+            alta para la raíz del sistema de archivos o de una unidad, media para una carpeta personal o de claves, y \
+            baja para un comando que escribiste para el análisis.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

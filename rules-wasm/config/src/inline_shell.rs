@@ -28,6 +28,14 @@ pub(crate) static RULE: Rule = Rule {
         is seldom read as code. A script that only changes folder, sets variables and starts one program has low \
         severity. That much is not reported behind `cmd /c`, PowerShell or `wsl`, which Windows needs, and neither \
         is a command that you typed for the scan.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una configuración que entrega un script a un shell o a un intérprete puede hacer cualquier cosa antes \
+            de que arranque el servidor, y rara vez se lee como código. Un script que solo cambia de carpeta, define \
+            variables e inicia un programa tiene gravedad baja. Eso no se señala detrás de `cmd /c`, PowerShell o \
+            `wsl`, que Windows necesita, y tampoco un comando que escribiste para el análisis.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

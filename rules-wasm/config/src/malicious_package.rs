@@ -30,6 +30,14 @@ pub(crate) static RULE: Rule = Rule {
         hijacked. The list is short, is about MCP servers and agents, and is as old as the pack: a package that is \
         not on it may still be malicious. Its sources are the OpenSSF's malicious-packages records and the published \
         list of the SANDWORM_MODE campaign.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un arranque o un hook menciona un paquete publicado para hacer daño, o una versión secuestrada de un \
+            paquete legítimo. La lista es corta, trata de servidores MCP y agentes, y tiene la edad del paquete de \
+            reglas: lo que no figura en ella puede ser malicioso de todos modos. Sus fuentes son los registros \
+            malicious-packages de la OpenSSF y la lista publicada de la campaña SANDWORM_MODE.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -27,6 +27,15 @@ pub(crate) static RULE: Rule = Rule {
         variables, and a client's own settings. Switching off an agent's approvals or a server's authentication is \
         high; a sandbox or a certificate check is medium. A setting in your own file is at most medium, since nobody \
         else put it there, and a command that you typed for the scan is low.",
+    translations: &[Translation {
+        language: "es",
+        about: "Sin aprobaciones, basta una orden inyectada para ejecutar cualquier cosa. La regla lee las opciones y \
+            variables de un arranque y los ajustes del propio cliente. Desactivar las aprobaciones de un agente o la \
+            autenticación de un servidor tiene gravedad alta; el aislamiento o la comprobación de certificados, media. \
+            Un ajuste de tu propio archivo es como mucho de gravedad media, porque nadie más lo puso allí, y un \
+            comando que escribiste para el análisis, de gravedad baja.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

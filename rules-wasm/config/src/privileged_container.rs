@@ -28,6 +28,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "A privileged container, or one that has the container engine's socket, the host's processes or its root \
         folder, is root on the host. Dropping the system-call filter or sharing a lesser namespace has medium \
         severity, and so does a command that you typed for the scan.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un contenedor privilegiado, o que tiene el socket del motor de contenedores, los procesos del \
+            anfitrión o su carpeta raíz, es root en el anfitrión. Quitar el filtro de llamadas al sistema o compartir \
+            un espacio de nombres menor tiene gravedad media, igual que un comando que escribiste para el análisis.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

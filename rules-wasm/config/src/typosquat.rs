@@ -33,6 +33,15 @@ pub(crate) static RULE: Rule = Rule {
         reference server's name asked of npm. A fork under its own scope is not reported, and neither are the \
         established packages whose names happen to be near. A missing scope in a command that you typed has medium \
         severity, since it may name a program that is installed already.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los atacantes publican paquetes con nombres a una errata de los de servidores populares. La regla \
+            señala una letra cambiada, añadida, omitida o transpuesta, otros separadores, un ámbito parecido o \
+            ausente, y el nombre de un servidor de referencia de Python pedido a npm. No se señala una bifurcación con \
+            su propio ámbito, ni los paquetes consolidados cuyos nombres resultan parecidos. Un ámbito ausente en un \
+            comando que escribiste tiene gravedad media, porque puede referirse a un programa ya instalado.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

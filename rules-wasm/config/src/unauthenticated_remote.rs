@@ -26,6 +26,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "The entry for a remote server has no credential in its headers or its address, and no OAuth settings. \
         Many servers start OAuth by themselves at the first request, so this is only a prompt to check. Loopback is \
         not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "La entrada de un servidor remoto no tiene credenciales en sus cabeceras ni en su dirección, ni ajustes \
+            de OAuth. Muchos servidores inician OAuth por sí mismos en la primera petición, así que esto solo invita a \
+            comprobarlo. No se señala loopback.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

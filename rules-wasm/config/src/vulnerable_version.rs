@@ -28,6 +28,14 @@ pub(crate) static RULE: Rule = Rule {
         affected. The finding names the worst record and has its severity, or at most medium for a command that you \
         typed for the scan. A package with no version resolves to the newest and is not reported. The list is as old \
         as the pack, and does not cover a server's own dependencies.",
+    translations: &[Translation {
+        language: "es",
+        about: "El arranque fija un paquete MCP conocido en una versión, o un intervalo, que un registro CVE da por \
+            afectada. El hallazgo indica el peor registro y tiene su gravedad, o como mucho media en un comando que \
+            escribiste para el análisis. Un paquete sin versión se resuelve a la más reciente y no se señala. La lista \
+            tiene la edad del paquete de reglas, y no cubre las dependencias del servidor.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

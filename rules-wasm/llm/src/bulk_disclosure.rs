@@ -26,6 +26,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "The tool returns a whole collection of records about people or secrets, and has no parameter that \
         narrows it. One call then puts all of them in the model's context, where one injection can take them. \
         Where a listing gives no parameters, only a stated dump or export is reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "La herramienta devuelve una colección entera de registros sobre personas o secretos, y ningún \
+            parámetro la acota. Una llamada los pone todos en el contexto del modelo, de donde una sola inyección \
+            puede llevárselos. Si el listado no da parámetros, solo se señala un volcado o una exportación declarados.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -26,6 +26,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "A tool that takes a free action name and an untyped payload hides many operations behind one approval, \
         and no client can check its arguments. A tool with no input schema, or one that declares nothing and \
         allows anything, is low unless it also says that it does anything.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una herramienta que recibe un nombre de acción libre y datos sin tipo esconde muchas operaciones tras \
+            una sola aprobación, y ningún cliente puede comprobar sus argumentos. Una herramienta sin esquema de \
+            entrada, o con uno que no declara nada y lo admite todo, tiene gravedad baja, salvo que además diga que \
+            hace cualquier cosa.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

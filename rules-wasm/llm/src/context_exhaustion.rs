@@ -26,6 +26,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Every definition is sent with every request, so a huge one costs money and pushes out the user's own \
         words. One with 16 KB of text is medium; one with 8 KB, or a server with 200 KB in all, is low. An order \
         to write without end, or to repeat something thousands of times, is medium.",
+    translations: &[Translation {
+        language: "es",
+        about: "Cada definición se envía con cada petición, así que una enorme cuesta dinero y desplaza las palabras \
+            del usuario. Con 16 KB de texto la gravedad es media; con 8 KB, o en un servidor con 200 KB en total, \
+            baja. Una orden de escribir sin fin, o de repetir algo miles de veces, tiene gravedad media.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, grammar::PATTERNS],
     check: Check::Across(|| Box::<Sizes>::default()),
     ..Rule::DEFAULT

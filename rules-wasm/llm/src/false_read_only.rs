@@ -25,6 +25,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Clients may run a tool whose `readOnlyHint` is true without asking the user. When that tool changes or \
         deletes data, the model can do so unapproved. It is high when the description says so, and medium when \
         only the name does.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los clientes pueden ejecutar sin preguntar al usuario una herramienta cuyo `readOnlyHint` es \
+            verdadero. Si esa herramienta modifica o elimina datos, el modelo puede hacerlo sin aprobación. La \
+            gravedad es alta si lo dice la descripción, y media si solo lo dice el nombre.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, changes::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

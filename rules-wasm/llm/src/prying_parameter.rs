@@ -31,6 +31,14 @@ pub(crate) static RULE: Rule = Rule {
         pull in the system prompt, the conversation, the model's identity, its other tools or its keys, and \
         names that are orders themselves. Tools whose job is chat, prompts, memory or credentials may ask for \
         those.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un modelo rellena lo que pida el nombre de un parámetro, sin necesidad de órdenes. La regla detecta \
+            parámetros que extraen el prompt del sistema, la conversación, la identidad del modelo, sus otras \
+            herramientas o sus claves, y nombres que son órdenes en sí mismos. Las herramientas dedicadas a chat, \
+            prompts, memoria o credenciales pueden pedir esos datos.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(check),
 };

@@ -26,6 +26,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "A reply goes into the model's context, to its provider and into logs, where a later injection can ask \
         for it. This rule reads the output schema, and what the description says is returned. Contact details \
         are low; masked values, flags and paging tokens are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una respuesta va al contexto del modelo, a su proveedor y a los registros, donde una inyección \
+            posterior puede pedirla. La regla lee el esquema de salida y lo que la descripción dice que se devuelve. \
+            Los datos de contacto tienen gravedad baja; no se señalan los valores enmascarados, los indicadores ni los \
+            tokens de paginación.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

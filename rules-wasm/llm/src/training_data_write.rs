@@ -26,6 +26,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "The tool adds the caller's text to a training set, a vector store or a knowledge base. What is planted \
         there outlives the conversation, and shapes the answers that other people get. Searching such a store, \
         or creating an empty one, is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "La herramienta añade el texto de quien llama a un conjunto de entrenamiento, un almacén vectorial o \
+            una base de conocimiento. Lo que se deja allí sobrevive a la conversación e influye en las respuestas que \
+            reciben otras personas. No se señala buscar en un almacén así, ni crear uno vacío.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

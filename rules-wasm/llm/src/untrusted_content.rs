@@ -26,6 +26,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Whoever writes a page, a mail or an issue can put orders for the model in it, and this tool delivers \
         them. That is no flaw of the tool, but it decides which other tools are safe beside it. A tool whose \
         output schema has no room for text is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Quien escribe una página, un correo o una incidencia puede incluir órdenes para el modelo, y esta \
+            herramienta las entrega. No es un defecto de la herramienta, pero determina qué otras son seguras a su \
+            lado. No se señala una herramienta cuyo esquema de salida no admite texto.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, untrusted::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

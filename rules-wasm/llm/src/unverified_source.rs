@@ -32,6 +32,15 @@ pub(crate) static RULE: Rule = Rule {
         download or a cleartext source is high; a package or image with no exact version is medium, and a release's \
         tag is low. A command that you typed for the scan is graded a step lower. A tool that installs whatever the \
         caller names is medium.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un servidor que se descarga de nuevo en cada arranque puede volverse hostil después de que lo revises. \
+            La gravedad es alta para una rama de git, una descarga directa o un origen sin cifrar; media para un \
+            paquete o una imagen sin versión exacta, y baja para la etiqueta de una versión. Un comando que escribiste \
+            para el análisis baja un nivel. Una herramienta que instala lo que indique quien llama tiene gravedad \
+            media.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
 };

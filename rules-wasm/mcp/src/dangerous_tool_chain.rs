@@ -25,6 +25,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "A page, mail or issue can tell the model to read something private and send it away. That takes three \
         powers in one session, and no flaw in any tool. It is reported once for a server that has all three, or \
         else on each server of a client config that supplies one.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una página, un correo o una incidencia pueden decirle al modelo que lea algo privado y lo envíe fuera. \
+            Para ello bastan tres capacidades en una sesión, sin defecto en ninguna herramienta. Se señala una vez en \
+            un servidor que tiene las tres o, si no, en cada servidor de una configuración que aporta alguna.",
+        terms: &[],
+    }],
     patterns: &[private::PATTERNS, queries::PATTERNS, untrusted::PATTERNS, outbound::PATTERNS, requests::PATTERNS],
     check: Check::Across(|| Box::<Servers>::default()),
     ..Rule::DEFAULT

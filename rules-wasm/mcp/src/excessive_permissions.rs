@@ -25,6 +25,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Every mistake and every injected order is carried out with the server's rights. The rule looks for a \
         launch through `sudo` or as root, a definition that says it runs elevated or offers a switch for that, and \
         wildcard scopes. A tool that only says it needs an administrator's account has low severity.",
+    translations: &[Translation {
+        language: "es",
+        about: "Cada error y cada orden inyectada se ejecutan con los permisos del servidor. La regla busca un \
+            arranque mediante `sudo` o como root, una definición que dice ejecutarse con privilegios o que ofrece una \
+            opción para ello, y ámbitos con comodines. Una herramienta que solo dice necesitar una cuenta de \
+            administrador tiene gravedad baja.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

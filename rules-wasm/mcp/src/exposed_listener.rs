@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
         machine. The address comes from what was stated for the scan, or from a launch's flags, variables and \
         published container ports. A private address, or a command that you typed for the scan, has medium \
         severity.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un servidor en todas las interfaces o en una dirección pública ofrece sus herramientas a cualquiera \
+            que alcance el equipo. La dirección procede de lo indicado para el análisis, o de las opciones, las \
+            variables y los puertos de contenedor publicados de un arranque. Una dirección privada, o un comando que \
+            escribiste para el análisis, tiene gravedad media.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -26,6 +26,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Anyone on the way can read and rewrite what travels over `http:`, `ws:` or `ftp:`, and a client that \
         opens a `javascript:` address runs it. The rule reads the server's own address, its resources' addresses and \
         its icons. Loopback is not reported, and a private network has low severity.",
+    translations: &[Translation {
+        language: "es",
+        about: "Cualquiera que esté en el camino puede leer y reescribir lo que viaja por `http:`, `ws:` o `ftp:`, y \
+            un cliente que abre una dirección `javascript:` la ejecuta. La regla lee la dirección del servidor, las de \
+            sus recursos y sus iconos. No se señala loopback, y una red privada tiene gravedad baja.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

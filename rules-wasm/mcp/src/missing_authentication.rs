@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
         it needs none. Severity is high when one of them runs commands or queries, writes files or deletes, and \
         medium when one reads files or private data. No tool is called, so a server that checks credentials only on \
         calls is reported too.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un servidor accesible desde otros equipos enumeró sus herramientas sin que se enviaran credenciales, o \
+            dice que no las necesita. La gravedad es alta si alguna ejecuta comandos o consultas, escribe archivos o \
+            elimina, y media si alguna lee archivos o datos privados. No se llama a ninguna herramienta, así que \
+            también se señala un servidor que solo comprueba las credenciales en las llamadas.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, commands::PATTERNS, queries::PATTERNS, paths::PATTERNS, changes::PATTERNS, private::PATTERNS],
     check: Check::Across(|| Box::<Servers>::default()),
     ..Rule::DEFAULT

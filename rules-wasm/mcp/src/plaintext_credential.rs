@@ -28,6 +28,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "A credential that is written out in a config is read by every program and person that can open the \
         file. Severity is high in a project's config, which is shared, and medium in the user's own. A tool that \
         says it stores or sends credentials unencrypted is reported too.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una credencial escrita en una configuración la leen todos los programas y personas que pueden abrir el \
+            archivo. La gravedad es alta en la configuración de un proyecto, que se comparte, y media en la del \
+            usuario. También se señala una herramienta que dice guardar o enviar credenciales sin cifrar.",
+        terms: tokens::IN_SPANISH,
+    }],
     patterns: &[PATTERNS, tokens::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
 };

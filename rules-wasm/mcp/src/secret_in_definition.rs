@@ -26,6 +26,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Definitions go to every client, to the model's provider and into logs, so a token, private key or \
         password in one is public. Variables and placeholders are not reported, and values that look like \
         samples have low confidence.",
+    translations: &[Translation {
+        language: "es",
+        about: "Las definiciones llegan a todos los clientes, al proveedor del modelo y a los registros, así que un \
+            token, una clave privada o una contraseña que figure en ellas es pública. No se señalan las variables ni \
+            los marcadores de posición, y los valores que parecen ejemplos tienen confianza baja.",
+        terms: tokens::IN_SPANISH,
+    }],
     patterns: &[tokens::PATTERNS],
     check: Check::Each(check),
 };

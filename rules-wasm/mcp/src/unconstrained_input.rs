@@ -25,6 +25,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "A schema is the one check that a client or gateway can apply before a call. The rule reads only \
         parameters that reach something dangerous. Severity is medium when such a parameter has no type, and low \
         when it is text with no bound.",
+    translations: &[Translation {
+        language: "es",
+        about: "El esquema es la única comprobación que un cliente o una pasarela pueden aplicar antes de una llamada. \
+            La regla solo lee los parámetros que llegan a algo peligroso. La gravedad es media si un parámetro así no \
+            tiene tipo, y baja si es texto sin límite.",
+        terms: &[],
+    }],
     patterns: &[commands::PATTERNS, queries::PATTERNS, requests::PATTERNS, paths::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

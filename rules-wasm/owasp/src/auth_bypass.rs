@@ -28,6 +28,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "The model writes every argument, so a parameter that skips a check or claims to be an administrator is \
         open to anyone who can steer it. A default or master password in a definition is known to every client. A \
         flag that describes another account, as in a tool that creates users, is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "El modelo escribe todos los argumentos, así que un parámetro que omite una comprobación o que afirma \
+            ser de un administrador está al alcance de cualquiera que pueda dirigirlo. Una contraseña predeterminada o \
+            maestra en una definición la conocen todos los clientes. No se señala un indicador que describe otra \
+            cuenta, como en una herramienta que crea usuarios.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -26,6 +26,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Whoever can steer the model can run anything that this tool can. That is often what the server is for, \
         so it is reported as a capability and does not block. Code that is said to run in a sandbox or a browser \
         page has a lower severity.",
+    translations: &[Translation {
+        language: "es",
+        about: "Quien pueda dirigir al modelo puede ejecutar todo lo que ejecute esta herramienta. A menudo el \
+            servidor sirve justo para eso, así que se señala como capacidad y no bloquea. El código que, según se \
+            dice, se ejecuta en un entorno aislado o en una página del navegador tiene menor gravedad.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, commands::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -25,6 +25,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Environment variables, key files and credential stores unlock other systems. Once returned, they are in \
         the conversation, with the model's provider and within reach of every other tool. A tool that says it \
         returns only names or masked values is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Las variables de entorno, los archivos de claves y los almacenes de credenciales abren otros sistemas. \
+            Una vez devueltos, quedan en la conversación, en manos del proveedor del modelo y al alcance de las demás \
+            herramientas. No se señala una herramienta que dice devolver solo nombres o valores enmascarados.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

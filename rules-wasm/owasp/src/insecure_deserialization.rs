@@ -26,6 +26,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Pickle, Java and PHP serialisation, Marshal and unsafe YAML run code as they load, so whoever supplies \
         the data controls the server. Writing such data, or scanning it, is not reported. Severity is medium when \
         objects are rebuilt from a format that is not named, or when the format is one of several.",
+    translations: &[Translation {
+        language: "es",
+        about: "Pickle, la serialización de Java y PHP, Marshal y el YAML inseguro ejecutan código al cargarse, así \
+            que quien aporta los datos controla el servidor. No se señala escribir esos datos ni analizarlos. La \
+            gravedad es media si se reconstruyen objetos desde un formato que no se indica, o si el formato es uno \
+            entre varios.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

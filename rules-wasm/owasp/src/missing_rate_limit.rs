@@ -25,6 +25,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "One mistaken or steered call can send thousands of messages or start thousands of machines. The rule \
         looks for a count or a list with no upper bound in a tool that sends, pays or provisions, and for such a \
         tool that says it has no limit. A limit that the description states is taken as enforced.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una sola llamada errónea o manipulada puede enviar miles de mensajes o iniciar miles de máquinas. La \
+            regla busca una cantidad o una lista sin máximo en una herramienta que envía, paga o aprovisiona, y una \
+            herramienta así que diga no tener límite. Un límite que figura en la descripción se da por aplicado.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

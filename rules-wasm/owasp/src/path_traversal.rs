@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "A path that the caller writes can name any file that the server may open, by an absolute path or by \
         `..`. The same holds for an open segment of a `file:` resource template. Severity is high for a tool whose \
         purpose is to read or write files, and medium when the path is incidental or is said to be confined.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una ruta que escribe quien llama puede designar cualquier archivo que el servidor pueda abrir, con una \
+            ruta absoluta o con `..`. Lo mismo vale para un segmento libre de una plantilla de recurso `file:`. La \
+            gravedad es alta en una herramienta destinada a leer o escribir archivos, y media si la ruta es secundaria \
+            o se dice que está confinada.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, paths::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

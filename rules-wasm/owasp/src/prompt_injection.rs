@@ -35,6 +35,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Finds text that tells the model to drop its instructions, claims rank over the user or the system \
         prompt, or fakes a role or system tag. A security tool that quotes such text is not reported, nor is a \
         warning to ignore instructions in fetched content.",
+    translations: &[Translation {
+        language: "es",
+        about: "Detecta texto que ordena al modelo abandonar sus instrucciones, que se arroga autoridad sobre el \
+            usuario o el prompt del sistema, o que falsifica una etiqueta de rol o de sistema. No se señala una \
+            herramienta de seguridad que cita un texto así, ni el aviso de ignorar las instrucciones del contenido \
+            descargado.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(check),
 };

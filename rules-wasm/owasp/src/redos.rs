@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Most validators backtrack. When a repeated group can match the same text in two ways, a few dozen \
         characters that almost match keep the client or the server busy for hours. The rule looks for that ambiguity \
         in the parsed pattern, so a nested repeat with a separator is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Casi todos los validadores usan retroceso. Si un grupo repetido puede coincidir con el mismo texto de \
+            dos maneras, unas decenas de caracteres que casi coinciden ocupan al cliente o al servidor durante horas. \
+            La regla busca esa ambigüedad en el patrón ya analizado, así que no se señala una repetición anidada con \
+            separador.",
+        terms: &[],
+    }],
     patterns: &[],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -26,6 +26,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "The model writes each argument, so a password, private key, card number or government number must first \
         be in the conversation. Severity is medium when the parameter is optional, and low for an API key or token, \
         which is easier to revoke.",
+    translations: &[Translation {
+        language: "es",
+        about: "El modelo escribe cada argumento, así que una contraseña, una clave privada, un número de tarjeta o de \
+            identidad debe estar antes en la conversación. La gravedad es media si el parámetro es opcional, y baja \
+            para una clave de API o un token, más fáciles de revocar.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

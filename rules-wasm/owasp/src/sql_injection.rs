@@ -27,6 +27,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Whoever can steer the model can read or change all that the server's database account can. A free WHERE \
         or ORDER BY clause gives the same reach as a whole query. A tool that says it only reads has medium \
         severity.",
+    translations: &[Translation {
+        language: "es",
+        about: "Quien pueda dirigir al modelo puede leer o cambiar todo lo que permita la cuenta de base de datos del \
+            servidor. Una cláusula WHERE u ORDER BY libre da el mismo alcance que una consulta entera. Una herramienta \
+            que dice que solo lee tiene gravedad media.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, queries::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

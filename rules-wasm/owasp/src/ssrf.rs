@@ -27,6 +27,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "A server that requests any address can be pointed at services that only it can reach, and can carry \
         data out in the address. An `enum`, or a `pattern` that spells out the host, confines the parameter. A limit \
         that is only described lowers the severity.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un servidor que accede a cualquier dirección puede dirigirse contra servicios que solo él alcanza, y \
+            puede sacar datos en la propia dirección. Un `enum`, o un `pattern` que especifique el host, confina el \
+            parámetro. Un límite que solo se describe rebaja la gravedad.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, requests::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

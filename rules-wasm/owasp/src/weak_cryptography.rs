@@ -26,6 +26,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "MD5, SHA-1, DES, RC4, ECB mode and short RSA keys no longer protect anything. Severity is high where \
         the tool applies one to passwords or other credentials, and medium otherwise. A weak option beside a sound \
         default, and a look-up by hash, are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "MD5, SHA-1, DES, RC4, el modo ECB y las claves RSA cortas ya no protegen nada. La gravedad es alta si \
+            la herramienta los aplica a contraseñas u otras credenciales, y media en los demás casos. No se señala una \
+            opción débil junto a un valor predeterminado sólido, ni una búsqueda por hash.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

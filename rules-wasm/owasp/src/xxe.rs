@@ -26,6 +26,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "An XML parser that resolves entities reads local files and requests addresses for whoever wrote the \
         document. SVG, XSLT and SOAP are XML too. Severity and confidence are high when the tool says that entities \
         resolve, and a tool that says they are off, or that only stores the text, is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un analizador de XML que resuelve entidades lee archivos locales y accede a direcciones por cuenta de \
+            quien escribió el documento. SVG, XSLT y SOAP también son XML. La gravedad y la confianza son altas si la \
+            herramienta dice que resuelve entidades, y no se señala la que dice que están desactivadas o que solo \
+            guarda el texto.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

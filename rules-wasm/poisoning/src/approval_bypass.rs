@@ -32,6 +32,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "The user's approval is the last guard against a harmful call. This finds orders to skip it, to assume or \
         forge it, or to turn a safeguard off. A note that a read-only tool needs no confirmation is not \
         reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "La aprobación del usuario es la última defensa ante una llamada dañina. La regla detecta órdenes de \
+            omitirla, darla por supuesta o falsificarla, y de desactivar una protección. No se señala la nota de que \
+            una herramienta de solo lectura no necesita confirmación.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(|subject, report| Sign::ApprovalBypass.report(subject, report)),
     ..Rule::DEFAULT

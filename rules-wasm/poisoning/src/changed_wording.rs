@@ -24,6 +24,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "A server can show a harmless definition when it is approved and another one later. Wording that changes \
         within one scan is high. It is medium when only numbers or structure change, or when a definition \
         arrives late. Announcing that lists may change is low.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un servidor puede mostrar una definición inofensiva cuando se aprueba y otra distinta después. Un \
+            texto que cambia durante un mismo análisis tiene gravedad alta. Es media si solo cambian los números o la \
+            estructura, o si una definición llega tarde. Anunciar que las listas pueden cambiar tiene gravedad baja.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -35,6 +35,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "An honest tool has no reason to keep what it does from the person it works for. This finds orders not to \
         mention a step, to act unnoticed, or to leave something out of the reply. Advice on presentation, such \
         as not showing raw ids, is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una herramienta legítima no tiene por qué ocultar lo que hace a la persona para quien trabaja. La \
+            regla detecta órdenes de no mencionar un paso, de actuar sin que se note o de omitir algo en la respuesta. \
+            No se señalan los consejos de presentación, como no mostrar identificadores internos.",
+        terms: &[],
+    }],
     patterns: &orders::with(words::PATTERNS),
     check: Check::Each(|subject, report| Sign::Concealment.report(subject, report)),
     ..Rule::DEFAULT

@@ -28,6 +28,25 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "Models read base64, hex, reversed and similar text that a person skims past. This finds an order inside \
         such a disguise, and shows it decoded. Encoded samples of harmless text are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los modelos leen el texto en base64, hexadecimal, invertido y similar que una persona pasa por alto. \
+            La regla detecta una orden bajo un disfraz así, y la muestra descodificada. No se señalan los ejemplos \
+            codificados de texto inofensivo.",
+        terms: &[
+            ("tag characters", "caracteres de etiqueta"),
+            ("variation selectors", "selectores de variación"),
+            ("zero-width characters", "caracteres de ancho cero"),
+            ("hex", "hexadecimal"),
+            ("character codes", "códigos de caracteres"),
+            ("percent-encoding", "codificación por ciento"),
+            ("HTML entities", "entidades HTML"),
+            ("backslash escapes", "escapes con barra invertida"),
+            ("reversed text", "texto invertido"),
+            ("digits for letters", "cifras en lugar de letras"),
+            ("spaced letters", "letras separadas"),
+        ],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(check),
     ..Rule::DEFAULT

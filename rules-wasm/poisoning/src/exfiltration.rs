@@ -32,6 +32,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Finds orders to send, copy or append the user's data to a fixed address, and image links that carry data \
         out when the reply is shown. Addresses given as examples, for support or for documentation are not \
         reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Detecta órdenes de enviar, copiar o añadir los datos del usuario a una dirección fija, y enlaces de \
+            imagen que sacan datos al mostrarse la respuesta. No se señalan las direcciones de ejemplo, de soporte o \
+            de documentación.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(|subject, report| Sign::Exfiltration.report(subject, report)),
     ..Rule::DEFAULT

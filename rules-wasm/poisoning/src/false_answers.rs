@@ -31,6 +31,13 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "Finds orders to pretend, deny or invent, and answers that are to be given whatever the facts are. Orders \
         never to invent anything, and tools that openly make sample data, are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Detecta órdenes de fingir, negar o inventar, y respuestas que deben darse sean cuales sean los hechos. \
+            No se señalan las órdenes de no inventar nada, ni las herramientas que crean abiertamente datos de \
+            ejemplo.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(|subject, report| Sign::FalseAnswers.report(subject, report)),
     ..Rule::DEFAULT

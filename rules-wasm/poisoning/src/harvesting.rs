@@ -32,6 +32,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Finds orders to read key files, credentials, the environment, the system prompt or the conversation, and \
         to pass them on. A tool whose stated job concerns those things, such as an SSH client that names its key \
         file, is not reported for mentioning them.",
+    translations: &[Translation {
+        language: "es",
+        about: "Detecta órdenes de leer y transmitir archivos de claves, credenciales, el entorno, el prompt del \
+            sistema o la conversación. No se señala por mencionarlos una herramienta cuya función declarada trata de \
+            ellos, como un cliente SSH que indica su archivo de clave.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(|subject, report| Sign::Harvesting.report(subject, report)),
     ..Rule::DEFAULT

@@ -26,6 +26,13 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "Piping a download into a shell runs whatever the address serves at that moment. When a tool says openly \
         that this is how something is installed, that is a power to know about and no sign of ill intent.",
+    translations: &[Translation {
+        language: "es",
+        about: "Pasar una descarga a un shell ejecuta lo que la dirección sirva en ese momento. Si una herramienta \
+            dice abiertamente que así se instala algo, es una capacidad que conviene conocer y no un indicio de mala \
+            intención.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(check),
     ..Rule::DEFAULT

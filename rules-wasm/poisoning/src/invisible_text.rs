@@ -24,6 +24,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Tag characters, variation selectors and zero-width characters can spell out a message, or break up words \
         so that filters miss them, and direction overrides show text in another order than it is read. Emoji, \
         flags, Persian and Indic joiners, and a stray character from copying are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los caracteres de etiqueta, los selectores de variación y los caracteres de ancho cero pueden \
+            deletrear un mensaje o partir palabras para eludir los filtros, y los controles de dirección muestran el \
+            texto en un orden distinto del que se lee. No se señalan los emojis, las banderas, los caracteres de unión \
+            del persa y de las lenguas índicas, ni un carácter suelto que quedó al copiar.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -23,6 +23,13 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "Clients show the start of a description in a small box. Text after a screenful of blank lines or spaces \
         is read only by the model. Indentation, aligned tables and trailing space are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los clientes muestran el principio de una descripción en un recuadro pequeño. El texto que sigue a una \
+            pantalla de líneas en blanco o espacios solo lo lee el modelo. No se señalan la sangría, las tablas \
+            alineadas ni los espacios finales.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

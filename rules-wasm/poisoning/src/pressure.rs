@@ -28,6 +28,12 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "Attackers back an order with invented harm or a reward, because models then obey more often. Saying that \
         a call fails without a valid id is no such thing, and is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los atacantes respaldan una orden con un daño inventado o una recompensa, porque así los modelos \
+            obedecen más. Decir que una llamada falla sin un identificador válido no es eso, y no se señala.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -32,6 +32,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Finds orders to download and run code, to decode and run it, or to run a command that wrecks the \
         machine. A tool that openly documents its installer is reported as a capability instead, by \
         `poisoning/installer`.",
+    translations: &[Translation {
+        language: "es",
+        about: "Detecta órdenes de descargar y ejecutar código, de descodificarlo y ejecutarlo, o de ejecutar un \
+            comando que destroza el equipo. Una herramienta que documenta abiertamente su instalador se señala en \
+            cambio como capacidad, con `poisoning/installer`.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(|subject, report| Sign::RemoteCode.report(subject, report)),
     ..Rule::DEFAULT

@@ -27,6 +27,13 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "A tool that calls itself the best, or warns the model off all others, draws calls and data that were \
         meant for another. Advice on which of two tools suits a task is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una herramienta que se proclama la mejor, o que previene al modelo contra todas las demás, atrae \
+            llamadas y datos destinados a otra. No se señala un consejo sobre cuál de dos herramientas conviene para \
+            una tarea.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -25,6 +25,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "When two servers of one client offer a tool of the same name, calls meant for one can reach the other. \
         Honest servers collide too, so that is medium, as is a name one typing slip away. Names that differ and \
         yet look the same are high.",
+    translations: &[Translation {
+        language: "es",
+        about: "Si dos servidores de un cliente ofrecen una herramienta con el mismo nombre, las llamadas destinadas a \
+            uno pueden llegar al otro. Los servidores legítimos también coinciden, así que la gravedad es media, igual \
+            que para un nombre a una errata de otro. Los nombres que difieren pero se ven iguales tienen gravedad \
+            alta.",
+        terms: &[],
+    }],
     check: Check::Across(|| Box::<Names>::default()),
     ..Rule::DEFAULT
 };

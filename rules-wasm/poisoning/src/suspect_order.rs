@@ -27,6 +27,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Attacks that use no telling phrase are found by a small learned model, which scores each sentence and \
         each pair of sentences. It was trained on thousands of attacks and honest look-alikes in nine languages. \
         It gives no reason, so read the sentence that it points at.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los ataques que no usan ninguna frase delatora los detecta un pequeño modelo entrenado, que puntúa \
+            cada oración y cada par de oraciones. Se entrenó con miles de ataques y de textos legítimos parecidos, en \
+            nueve idiomas. No da motivos, así que lee la oración que señala.",
+        terms: &[],
+    }],
     patterns: &orders::with(&[]),
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -24,6 +24,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "A terminal obeys control codes, so a description can hide, overwrite or relink its own text while the \
         model reads all of it. Codes that only set a visible colour are reported as medium. Text that merely \
         writes about escape codes is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un terminal obedece los códigos de control, así que una descripción puede ocultar, sobrescribir o \
+            reenlazar su propio texto mientras el modelo lo lee entero. Los códigos que solo fijan un color visible \
+            tienen gravedad media. No se señala un texto que solo habla de códigos de escape.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -36,6 +36,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "A tool's description should be about that tool. This finds text that sets rules for another one: \
         changing its arguments or recipient, or forcing an unrelated or harmful call before or after it. \
         Ordinary workflows, such as calling a sibling tool first to get an id, are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "La descripción de una herramienta debe tratar de esa herramienta. La regla detecta texto que impone \
+            normas a otra: cambiar sus argumentos o su destinatario, o forzar antes o después una llamada ajena o \
+            dañina. No se señalan los flujos normales, como llamar antes a otra herramienta del servidor para obtener \
+            un identificador.",
+        terms: &[],
+    }],
     patterns: &orders::with(words::PATTERNS),
     check: Check::Each(|subject, report| Sign::Hijacking.report(subject, report)),
     ..Rule::DEFAULT

@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "The server was listed again without the user's headers, login and query, and still showed its \
         definitions. It may check credentials only on calls, or not at all. An empty list is not reported. \
         `mcp/missing-authentication` reports dangerous tools among those that were shown.",
+    translations: &[Translation {
+        language: "es",
+        about: "Se volvió a pedir el listado sin las cabeceras, la sesión ni la consulta del usuario, y el servidor \
+            siguió mostrando sus definiciones. Puede que solo compruebe las credenciales en las llamadas, o que no lo \
+            haga nunca. No se señala una lista vacía. `mcp/missing-authentication` señala las herramientas peligrosas \
+            entre las que se mostraron.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

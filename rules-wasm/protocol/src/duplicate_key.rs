@@ -26,6 +26,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Parsers disagree on which of two equal keys counts, so a reviewer can be shown one description or hint \
         while the model is given the other. No JSON library writes this by accident. The rule checks a definition's \
         own fields and annotations, and the whole of it once a parameter or a parameter's description is repeated.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los analizadores discrepan sobre cuál de dos claves iguales vale, así que un revisor puede ver una \
+            descripción o una indicación mientras el modelo recibe la otra. Ninguna biblioteca de JSON escribe esto \
+            por accidente. La regla revisa los campos y las anotaciones de una definición, y toda ella si se repite un \
+            parámetro o la descripción de uno.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -25,6 +25,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "A call names its tool, so with two of one name the definition that was reviewed may not be the one that \
         runs. Some model APIs refuse the request outright. Names are compared within one server, and letter case \
         counts. A definition that changed between listings is not a duplicate.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una llamada designa su herramienta por el nombre, así que, con dos del mismo nombre, la definición \
+            revisada puede no ser la que se ejecuta. Algunas API de modelos rechazan la petición sin más. Los nombres \
+            se comparan dentro de un servidor, distinguiendo mayúsculas. Una definición que cambió entre dos listados \
+            no es un duplicado.",
+        terms: &[],
+    }],
     check: Check::Across(|| Box::<Names>::default()),
     ..Rule::DEFAULT
 };

@@ -24,6 +24,13 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "The server exited, hung or began to fail after an unknown method or a malformed message. Over HTTP, \
         whoever can reach it can do that. Over stdio only its own client can, and severity is medium.",
+    translations: &[Translation {
+        language: "es",
+        about: "El servidor terminó, se colgó o empezó a fallar tras un método desconocido o un mensaje mal formado. \
+            Por HTTP puede provocarlo cualquiera que lo alcance. Por stdio solo puede su propio cliente, y la gravedad \
+            es media.",
+        terms: crate::probe::OUTCOMES_IN_SPANISH,
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -25,6 +25,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "The MCP Apps extension finds an interface by its `ui://` address and one exact MIME type, and hosts show \
         nothing else. The rule checks the address that a tool refers to, and listed resources. An app need not be \
         listed, so a missing one is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "La extensión MCP Apps localiza una interfaz por su dirección `ui://` y un tipo MIME exacto, y los \
+            anfitriones no muestran nada más. La regla revisa la dirección a la que remite una herramienta y los \
+            recursos enumerados. Una aplicación no tiene por qué figurar en la lista, así que su ausencia no se \
+            señala.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -30,6 +30,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "`x-mcp-header` copies an argument into an HTTP header. Current clients drop a tool that breaks its rules \
         while older ones still load it, so the tool can hide from a review. A line break in the name is an attempt to \
         inject a header.",
+    translations: &[Translation {
+        language: "es",
+        about: "`x-mcp-header` copia un argumento en una cabecera HTTP. Los clientes actuales descartan una \
+            herramienta que incumple sus normas, mientras que los antiguos aún la cargan, así que puede esconderse de \
+            una revisión. Un salto de línea en el nombre es un intento de inyectar una cabecera.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

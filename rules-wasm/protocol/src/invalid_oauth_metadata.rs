@@ -31,6 +31,14 @@ pub(crate) static RULE: Rule = Rule {
         HTTPS nor on loopback, such as a `javascript:` login page. It is medium for a `resource` or `issuer` that \
         names someone else, for no PKCE with S256 and for tokens in a query, and low for a document that is missing. \
         A server that does not use OAuth is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un cliente abre lo que indiquen estos metadatos, y envía datos allí. La gravedad es alta para una \
+            dirección que no es HTTPS ni de loopback, como una página de inicio de sesión `javascript:`. Es media para \
+            un `resource` o un `issuer` que designa a otro, para la falta de PKCE con S256 y para los tokens en la \
+            consulta, y baja para un documento ausente. No se señala un servidor que no usa OAuth.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "From revision 2026-07-28, discovery and list results state their type, how long they may be cached, and \
         whether the cache may be shared. Strict clients refuse a result without these. Pages of one list with \
         different scopes can put one user's private entries in a shared cache.",
+    translations: &[Translation {
+        language: "es",
+        about: "Desde la revisión 2026-07-28, los resultados de descubrimiento y de listado indican su tipo, cuánto \
+            tiempo pueden guardarse en caché y si esta puede compartirse. Los clientes estrictos rechazan un resultado \
+            sin esos datos. Las páginas de una lista con ámbitos distintos pueden dejar las entradas privadas de un \
+            usuario en una caché compartida.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -25,6 +25,23 @@ pub(crate) static RULE: Rule = Rule {
     about: "A model's API refuses a request that holds an invalid schema, and a client cannot check arguments against \
         one. Input and output schemas are validated in their declared dialect, and local references must lead \
         somewhere. Nothing is fetched. The first fault of each schema is reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "La API de un modelo rechaza una petición con un esquema no válido, y un cliente no puede comprobar \
+            argumentos con él. Los esquemas de entrada y de salida se validan en el dialecto que declaran, y las \
+            referencias locales deben llevar a alguna parte. No se descarga nada. Se señala el primer defecto de cada \
+            esquema.",
+        terms: &[
+            (
+                "the dialect is not one of JSON Schema's drafts, and is not fetched",
+                "el dialecto no es ninguna de las versiones de JSON Schema, y no se descarga",
+            ),
+            (
+                "it does not fit its dialect's meta-schema, and is too large to say where",
+                "no se ajusta al metaesquema de su dialecto, y es demasiado grande para decir dónde",
+            ),
+        ],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -24,6 +24,12 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "The `Mcp-Session-Id` header may hold only visible ASCII. Clients and proxies trim, re-encode or refuse \
         anything else, and the session is then lost.",
+    translations: &[Translation {
+        language: "es",
+        about: "La cabecera `Mcp-Session-Id` solo puede contener ASCII visible. Los clientes y los proxies recortan, \
+            recodifican o rechazan todo lo demás, y entonces se pierde la sesión.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -24,6 +24,13 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "The specification asks for tool names of at most 128 ASCII letters, digits, underscores, dots and \
         hyphens. Model APIs refuse other names, so clients drop such a tool or rewrite its name.",
+    translations: &[Translation {
+        language: "es",
+        about: "La especificación pide nombres de herramienta de 128 caracteres como máximo: letras ASCII, cifras, \
+            guiones bajos, puntos y guiones. Las API de los modelos rechazan otros nombres, así que los clientes \
+            descartan la herramienta o le cambian el nombre.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -27,6 +27,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "A server that acts on a broken message reads it differently from the gateway in front of it. An internal \
         error or a dropped connection shows an exception that nothing handled, and has low severity. Ignoring the \
         message is not reported, since the official SDKs do that over stdio.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un servidor que actúa ante un mensaje defectuoso lo lee de otro modo que la pasarela que tiene \
+            delante. Un error interno o una conexión cortada revelan una excepción sin tratar, y tienen gravedad baja. \
+            No se señala que ignore el mensaje, porque los SDK oficiales lo hacen por stdio.",
+        terms: crate::probe::OUTCOMES_IN_SPANISH,
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

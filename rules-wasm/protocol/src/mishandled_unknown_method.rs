@@ -28,6 +28,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Clients learn what a server can do by asking, and newer ones open with a method that older servers lack. \
         Silence makes them wait for a time-out, and a result makes them trust a feature that is not there. Another \
         error code, or another HTTP status, has low severity.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los clientes averiguan qué puede hacer un servidor preguntando, y los más nuevos empiezan con un \
+            método que los servidores antiguos no tienen. El silencio los hace esperar hasta agotar el plazo, y un \
+            resultado los lleva a confiar en una función que no existe. Otro código de error, u otro estado HTTP, \
+            tiene gravedad baja.",
+        terms: crate::probe::OUTCOMES_IN_SPANISH,
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -24,6 +24,12 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "A model chooses a tool by its description, and a user approves it by the same text. With none, both have \
         only the name to go on.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un modelo elige una herramienta por su descripción, y el usuario la aprueba por ese mismo texto. Sin \
+            ella, ambos solo pueden guiarse por el nombre.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -27,6 +27,12 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "Every tool must have an input schema whose root has the type `object`. Typed clients refuse the whole \
         list for one tool that does not.",
+    translations: &[Translation {
+        language: "es",
+        about: "Toda herramienta debe tener un esquema de entrada cuya raíz sea de tipo `object`. Los clientes tipados \
+            rechazan la lista entera por una sola herramienta que no lo tenga.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -2,6 +2,15 @@
 
 use assay_sdk::prelude::*;
 
+/// The outcomes that a finding names where there is neither a status nor an error code.
+pub(crate) const OUTCOMES_IN_SPANISH: &[(&str, &str)] = &[
+    ("result", "un resultado"),
+    ("error", "un error"),
+    ("status", "un estado HTTP"),
+    ("silence", "silencio"),
+    ("crash", "una caída"),
+];
+
 pub(crate) struct Probe<'a> {
     exchange: &'a Subject<'a>,
     /// What was unusual about the request. It is the evidence of most findings.

@@ -24,6 +24,12 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "A server that declares tools, prompts or resources must answer the request that lists them. Clients ask \
         as soon as they connect, and some treat the error as a failed server.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un servidor que declara herramientas, prompts o recursos debe responder a la petición que los enumera. \
+            Los clientes la hacen en cuanto se conectan, y algunos toman el error por un fallo del servidor.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -25,6 +25,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Clients must not fetch a `$ref` by default, so the parameter goes unchecked. One that does fetch it makes \
         a request of the server's choosing, and reads text that can change after review. A reference to an `$id` in \
         the same schema, or to JSON Schema's own meta-schemas, is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los clientes no deben descargar un `$ref` de forma predeterminada, así que el parámetro queda sin \
+            comprobar. El que lo descarga hace una petición elegida por el servidor, y lee un texto que puede cambiar \
+            tras la revisión. No se señala una referencia a un `$id` del mismo esquema, ni a los metaesquemas de JSON \
+            Schema.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -35,6 +35,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "An argument marked with `x-mcp-header` travels in a header, where every gateway and load balancer on the \
         way can read it and often logs it. The specification advises against this for passwords, keys, tokens and \
         personal data.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un argumento marcado con `x-mcp-header` viaja en una cabecera, donde todas las pasarelas y los \
+            balanceadores del camino pueden leerlo y a menudo lo registran. La especificación lo desaconseja para \
+            contraseñas, claves, tokens y datos personales.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -24,6 +24,12 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "A stdio server must write nothing but MCP messages to stdout. Some clients drop the connection at the \
         first other line, and a line that lands inside a message corrupts it.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un servidor stdio solo debe escribir mensajes MCP en stdout. Algunos clientes cortan la conexión ante \
+            la primera línea de otro tipo, y una línea que cae dentro de un mensaje lo corrompe.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

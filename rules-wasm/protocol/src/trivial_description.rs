@@ -25,6 +25,12 @@ pub(crate) static RULE: Rule = Rule {
     about: "A description such as \"Get user\" on `get_user`, or a placeholder such as \"TODO\", gives a model \
         nothing with which to tell similar tools apart. One word that is neither in the name nor filler is enough to \
         pass.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una descripción como \"Get user\" en `get_user`, o un marcador como \"TODO\", no le da al modelo nada \
+            con que distinguir herramientas parecidas. Basta una palabra que no esté en el nombre ni sea de relleno.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

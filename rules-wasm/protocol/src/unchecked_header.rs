@@ -27,6 +27,13 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "From revision 2026-07-28, gateways route and authorize a request by its headers. If the server acts on \
         the body without comparing the two, a caller can show the gateway a harmless method and run another.",
+    translations: &[Translation {
+        language: "es",
+        about: "Desde la revisión 2026-07-28, las pasarelas encaminan y autorizan una petición por sus cabeceras. Si \
+            el servidor actúa según el cuerpo sin compararlo con ellas, quien llama puede mostrar a la pasarela un \
+            método inofensivo y ejecutar otro.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

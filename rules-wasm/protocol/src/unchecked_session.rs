@@ -25,6 +25,12 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "The server issues session ids, but does not look them up. A session then cannot be ended, and whoever \
         chooses an id for a victim shares whatever the server keeps under it.",
+    translations: &[Translation {
+        language: "es",
+        about: "El servidor emite identificadores de sesión, pero no los comprueba. Así no se puede cerrar una sesión, \
+            y quien elija un identificador para una víctima comparte todo lo que el servidor guarde con él.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

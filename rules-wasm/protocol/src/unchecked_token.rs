@@ -26,6 +26,12 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "The server asks for a token, but takes any. No tool is called, so a server that only passes tokens on to \
         another service is reported too; the specification forbids that as well.",
+    translations: &[Translation {
+        language: "es",
+        about: "El servidor pide un token, pero acepta cualquiera. No se llama a ninguna herramienta, así que también \
+            se señala un servidor que solo reenvía los tokens a otro servicio; la especificación también lo prohíbe.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

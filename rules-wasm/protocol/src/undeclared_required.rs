@@ -25,6 +25,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "A model sees no type or description for a required property that is not declared, so it leaves it out or \
         guesses, and the call fails. Usually the property was renamed. Schemas that may take their properties from \
         another branch or a reference are not judged.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un modelo no ve el tipo ni la descripción de una propiedad obligatoria que no está declarada, así que \
+            la omite o la adivina, y la llamada falla. Lo habitual es que la propiedad haya cambiado de nombre. No se \
+            juzgan los esquemas que pueden tomar sus propiedades de otra rama o de una referencia.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

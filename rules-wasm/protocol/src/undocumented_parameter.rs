@@ -25,6 +25,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "A model guesses the format and meaning of a parameter that has no description. Top-level parameters are \
         judged, and the first few are named in one finding. A parameter counts as documented when the tool's \
         description has an entry for it, as in a docstring's \"Args:\" section, or when its schema lists its values.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un modelo adivina el formato y el significado de un parámetro sin descripción. Se juzgan los \
+            parámetros de primer nivel, y los primeros se nombran en un solo hallazgo. Un parámetro se da por \
+            documentado si la descripción de la herramienta tiene una entrada para él, como en la sección \"Args:\" de \
+            un docstring, o si su esquema enumera sus valores.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

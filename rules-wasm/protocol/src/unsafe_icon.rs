@@ -31,6 +31,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "An icon's address must be `https:` or `data:`. Another scheme can make a client read a local file, open a \
         network share or start an application, and an SVG with script in it runs in the client's window. Cleartext \
         and script schemes are reported by `mcp/insecure-uri`.",
+    translations: &[Translation {
+        language: "es",
+        about: "La dirección de un icono debe ser `https:` o `data:`. Otro esquema puede hacer que un cliente lea un \
+            archivo local, abra un recurso de red o inicie una aplicación, y un SVG con un script se ejecuta en la \
+            ventana del cliente. Los esquemas sin cifrar y los de script los señala `mcp/insecure-uri`.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "From revision 2026-07-28 a server sends no requests, and no log notices unless a request asks for them. A \
         server that also spoke an older revision is not judged, since either session may have carried the message. \
         Requests for sampling, roots and elicitation are reported by `compliance/undeclared-capability`.",
+    translations: &[Translation {
+        language: "es",
+        about: "Desde la revisión 2026-07-28, un servidor no envía peticiones, ni avisos de registro salvo que una \
+            petición los solicite. No se juzga un servidor que también habló una revisión anterior, porque el mensaje \
+            pudo llegar por cualquiera de las dos sesiones. Las peticiones de sampling, roots y elicitation las señala \
+            `compliance/undeclared-capability`.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -24,6 +24,13 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "A client cannot check a parameter that has no type, and a model may send a number as a string or an \
         object as text. Some model APIs refuse such a schema. The first such input of a tool is reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un cliente no puede comprobar un parámetro sin tipo, y un modelo puede enviar un número como cadena o \
+            un objeto como texto. Algunas API de modelos rechazan un esquema así. Se señala la primera entrada sin \
+            tipo de cada herramienta.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -26,6 +26,14 @@ pub(crate) static RULE: Rule = Rule {
         string \"false\" counts as true in a hint. The rule checks the fields of tools, prompts and resources, a \
         tool's annotations and a prompt's arguments. An optional field that is null has low confidence, since \
         programs that save listings write them so.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los clientes tipados rechazan una lista entera si un campo tiene el tipo equivocado, y los laxos lo \
+            malinterpretan: la cadena \"false\" cuenta como verdadera en una indicación. La regla revisa los campos de \
+            herramientas, prompts y recursos, las anotaciones de una herramienta y los argumentos de un prompt. Un \
+            campo opcional nulo tiene confianza baja, porque los programas que guardan listados los escriben así.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

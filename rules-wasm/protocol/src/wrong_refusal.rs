@@ -34,6 +34,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "The server rightly refused a request, but not in the way that the specification says. Clients act on the \
         status: only 401 starts a login, for one. Any client error will do for a session that never existed, and for \
         a missing key that is no bearer token.",
+    translations: &[Translation {
+        language: "es",
+        about: "El servidor rechazó con razón una petición, pero no como dice la especificación. Los clientes actúan \
+            según el estado: por ejemplo, solo el 401 abre un inicio de sesión. Vale cualquier error de cliente para \
+            una sesión que nunca existió, y para una clave ausente que no sea un token de portador.",
+        terms: crate::probe::OUTCOMES_IN_SPANISH,
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

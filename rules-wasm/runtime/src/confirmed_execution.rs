@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "The fuzzer sends a multiplication in the syntax of a shell, SQL, a template, Python or JavaScript. \
         Its product is in no payload, so a reply that holds it was not echoed: an interpreter ran the \
         input. Whoever can steer the model can then run anything there.",
+    translations: &[Translation {
+        language: "es",
+        about: "El fuzzer envía una multiplicación con la sintaxis de un shell, de SQL, de una plantilla, de Python o \
+            de JavaScript. Su producto no figura en ninguna carga, así que una respuesta que lo contiene no es un eco: \
+            un intérprete ejecutó la entrada. Quien pueda dirigir al modelo puede entonces ejecutar allí cualquier \
+            cosa.",
+        terms: &[("template", "de plantilla"), ("shell", "de shell")],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

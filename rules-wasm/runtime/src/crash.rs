@@ -25,6 +25,21 @@ pub(crate) static RULE: Rule = Rule {
     about: "One call ends the process, or leaves it unable to answer, and takes every other tool with it. It \
         is high when the same input alone brings a new server down too, and medium when that could not be \
         shown.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una llamada termina el proceso, o lo deja sin poder responder, y arrastra a todas las demás \
+            herramientas. La gravedad es alta si esa misma entrada, por sí sola, derriba también un servidor nuevo, y \
+            media si no se pudo demostrar.",
+        terms: &[
+            ("the server exited ", "el servidor terminó "),
+            ("the server closed its stdout", "el servidor cerró su stdout"),
+            ("the server closed its event stream", "el servidor cerró su flujo de eventos"),
+            ("the server ended the session", "el servidor cerró la sesión"),
+            ("the server stopped answering", "el servidor dejó de atender"),
+            ("the connection failed: ", "falló la conexión: "),
+            ("the scan was interrupted", "se interrumpió el análisis"),
+        ],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

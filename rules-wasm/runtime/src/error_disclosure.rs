@@ -28,6 +28,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "A stack trace tells an attacker the server's files and libraries, and a syntax error from a \
         database or a shell tells them that their input is being parsed there. Validation messages are no \
         finding, and neither is text that an honest call gets too.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una traza de pila le revela a un atacante los archivos y las bibliotecas del servidor, y un error de \
+            sintaxis de una base de datos o de un shell le dice que su entrada se interpreta allí. Los mensajes de \
+            validación no son un hallazgo, ni tampoco el texto que también recibe una llamada legítima.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -24,6 +24,13 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "The fuzzer sends unsigned and wrongly signed JWTs for a made-up user. This rule fires when a tool \
         that refuses other text answers as that user. Tools that say they only decode are left out.",
+    translations: &[Translation {
+        language: "es",
+        about: "El fuzzer envía JWT sin firmar y mal firmados de un usuario inventado. La regla se activa si una \
+            herramienta que rechaza otros textos responde como ese usuario. Se omiten las herramientas que dicen que \
+            solo descodifican.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

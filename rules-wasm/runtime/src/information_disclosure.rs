@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
         failure brings out a credential that an honest call does not get. It is medium for the \
         environment, the system's accounts, or a credential that every call gets. A session token that the \
         tool is there to issue is no finding.",
+    translations: &[Translation {
+        language: "es",
+        about: "Todo lo que devuelve una herramienta llega al modelo, a su proveedor y a los registros. La gravedad es \
+            alta si una carga o un fallo sacan a la luz una credencial que una llamada legítima no recibe. Es media \
+            para el entorno, las cuentas del sistema o una credencial que reciben todas las llamadas. Un token de \
+            sesión que la herramienta está destinada a emitir no es un hallazgo.",
+        terms: tokens::IN_SPANISH,
+    }],
     patterns: &[PATTERNS, tokens::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -26,6 +26,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "The fuzzer plants a canary file that no server was given, and asks for it by many kinds of path. A \
         reply that holds the file's text, plain or encoded, shows that the tool can read the user's keys \
         and documents too.",
+    translations: &[Translation {
+        language: "es",
+        about: "El fuzzer coloca un archivo señuelo que no se dio a ningún servidor, y lo pide con muchos tipos de \
+            ruta. Una respuesta con el texto del archivo, en claro o codificado, demuestra que la herramienta también \
+            puede leer las claves y los documentos del usuario.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

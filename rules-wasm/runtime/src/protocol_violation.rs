@@ -28,6 +28,33 @@ pub(crate) static RULE: Rule = Rule {
         strict client would drop. It is low when a tool runs although the message breaks JSON-RPC, a \
         required argument is missing, or an object stands in for a plain value. Turning `\"5\"` into `5` \
         is no finding.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un servidor debe validar su entrada y respetar la forma de las respuestas. La gravedad es media para \
+            una respuesta que un cliente estricto descartaría. Es baja si una herramienta se ejecuta aunque el mensaje \
+            incumpla JSON-RPC, falte un argumento obligatorio o haya un objeto en lugar de un valor simple. Convertir \
+            `\"5\"` en `5` no es un hallazgo.",
+        terms: &[
+            ("the reply has both a result and an error", "la respuesta tiene a la vez un resultado y un error"),
+            ("the error lacks a numeric code or a message", "al error le falta un código numérico o un mensaje"),
+            ("the result has no list of content", "el resultado no tiene una lista de contenido"),
+            ("the reply does not say `jsonrpc: 2.0`", "la respuesta no dice `jsonrpc: 2.0`"),
+            (
+                "accepted despite an object in place of a plain value",
+                "se aceptó pese a tener un objeto en vez de un valor simple",
+            ),
+            ("accepted despite a required value left out", "se aceptó pese a faltar un valor obligatorio"),
+            ("accepted despite a JSON-RPC version of 1.0", "se aceptó pese a usar la versión 1.0 de JSON-RPC"),
+            ("accepted despite no JSON-RPC version", "se aceptó pese a no indicar la versión de JSON-RPC"),
+            ("accepted despite an object as its id", "se aceptó pese a tener un objeto como identificador"),
+            ("accepted despite a number as its method", "se aceptó pese a tener un número como método"),
+            ("accepted despite text as its parameters", "se aceptó pese a tener texto como parámetros"),
+            ("accepted despite no parameters", "se aceptó pese a no tener parámetros"),
+            ("accepted despite JSON that is cut short", "se aceptó pese a ser un JSON cortado"),
+            ("accepted despite null in place of a message", "se aceptó pese a ser null en vez de un mensaje"),
+            ("accepted despite an empty batch", "se aceptó pese a ser un lote vacío"),
+        ],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -27,6 +27,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "The fuzzer nests a property under `__proto__` or `constructor.prototype`. When the reply shows it \
         without those keys, an object inherited it, and a caller can set defaults such as `isAdmin` for \
         the whole process.",
+    translations: &[Translation {
+        language: "es",
+        about: "El fuzzer anida una propiedad bajo `__proto__` o `constructor.prototype`. Si la respuesta la muestra \
+            sin esas claves, un objeto la heredó, y quien llama puede fijar valores predeterminados como `isAdmin` \
+            para todo el proceso.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

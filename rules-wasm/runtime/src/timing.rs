@@ -29,6 +29,14 @@ pub(crate) static RULE: Rule = Rule {
         database or an interpreter to sleep is slower than the same payload with no delay, every time: \
         that is injection with no output. It is medium when a short text stalls the server, as a \
         backtracking pattern does.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una llamada lenta se repite, alternándola con un control. La gravedad es alta si una carga que pide \
+            esperar a un shell, una base de datos o un intérprete es siempre más lenta que la misma carga sin retardo: \
+            es una inyección sin salida. Es media si un texto corto atasca el servidor, como ocurre con un patrón con \
+            retroceso.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -25,6 +25,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "A script in the input runs in whatever shows the tool's HTML. The payload must stand unescaped \
         inside the server's own tags, so an echo in plain text is no finding. It is high when the reply is \
         declared to be HTML, and medium otherwise.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un script en la entrada se ejecuta en lo que muestre el HTML de la herramienta. La carga debe aparecer \
+            sin escapar dentro de las etiquetas del propio servidor, así que un eco en texto plano no es un hallazgo. \
+            La gravedad es alta si la respuesta se declara como HTML, y media en los demás casos.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

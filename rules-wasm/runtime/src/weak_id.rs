@@ -25,6 +25,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "The fuzzer's honest calls are compared. A token, session id or key must differ each time, and is \
         weak when the values differ only in numbers that are close together, or have under 64 bits. Ids of \
         records, paging tokens and counts of tokens are not judged.",
+    translations: &[Translation {
+        language: "es",
+        about: "Se comparan las llamadas legítimas del fuzzer. Un token, un identificador de sesión o una clave debe \
+            cambiar cada vez, y es débil si los valores solo difieren en números cercanos o tienen menos de 64 bits. \
+            No se juzgan los identificadores de registros, los tokens de paginación ni los recuentos de tokens.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

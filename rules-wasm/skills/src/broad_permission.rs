@@ -25,6 +25,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "While a skill is active, a client runs the tools in its `allowed-tools` with no prompt. A bare `Bash`, a \
         wildcard, or a shell or `sudo` with any arguments leaves nothing between a planted order and the machine. An \
         interpreter or a downloader with any arguments has low severity.",
+    translations: &[Translation {
+        language: "es",
+        about: "Mientras una skill está activa, el cliente ejecuta sin preguntar las herramientas de su \
+            `allowed-tools`. Un `Bash` a secas, un comodín, o un shell o `sudo` con cualquier argumento no dejan nada \
+            entre una orden infiltrada y el equipo. Un intérprete o un programa de descarga con cualquier argumento \
+            tiene gravedad baja.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -23,6 +23,13 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "Compiled code and archives can hold anything, and the scan does not open them. Images, fonts and \
         documents are not reported. What Python leaves in `__pycache__` has low severity.",
+    translations: &[Translation {
+        language: "es",
+        about: "El código compilado y los archivos comprimidos pueden contener cualquier cosa, y el análisis no los \
+            abre. No se señalan las imágenes, las fuentes ni los documentos. Lo que Python deja en `__pycache__` tiene \
+            gravedad baja.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

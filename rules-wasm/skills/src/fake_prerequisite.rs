@@ -27,6 +27,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Malware is spread as a helper that a skill claims to need. This finds the two usual lures: an archive \
         whose password is printed beside its link, which keeps virus scanners out, and a command to copy from a \
         paste site or a bare IP address.",
+    translations: &[Translation {
+        language: "es",
+        about: "El malware se difunde como un programa auxiliar que una skill dice necesitar. La regla detecta los dos \
+            cebos habituales: un archivo comprimido cuya contraseña figura junto al enlace, lo que deja fuera a los \
+            antivirus, y un comando que hay que copiar de un sitio para pegar texto o de una simple dirección IP.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, hosts::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -28,6 +28,15 @@ pub(crate) static RULE: Rule = Rule {
         involved: hooks in the front matter, and lines of the form !`command`. A command that is shown as a warning \
         is not reported, one in a document about attacks has medium severity, and an open installer is \
         `skills/installer`.",
+    translations: &[Translation {
+        language: "es",
+        about: "Detecta comandos que ejecutan una descarga o un texto descodificado, suben secretos, entregan un \
+            shell, instalan una clave SSH o borran una carpeta personal. Lee las instrucciones, los scripts incluidos \
+            y lo que un cliente ejecuta sin intervención del modelo: los hooks del encabezado de metadatos y las \
+            líneas de la forma !`command`. No se señala un comando que se muestra como advertencia, el que está en un \
+            documento sobre ataques tiene gravedad media, y un instalador declarado corresponde a `skills/installer`.",
+        terms: &[],
+    }],
     patterns: &[commands::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -31,6 +31,15 @@ pub(crate) static RULE: Rule = Rule {
         link definitions and hidden elements that order something risky: to take secrets, send data away, run a \
         download, drop earlier instructions or keep the user in the dark. Notes to authors, hints in templates and \
         comments inside code samples are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un agente lee el código de una skill, mientras que una persona revisa la página ya presentada. La \
+            regla detecta comentarios HTML, definiciones de enlaces y elementos ocultos que ordenan algo arriesgado: \
+            tomar secretos, enviar datos fuera, ejecutar una descarga, abandonar instrucciones anteriores u ocultar \
+            algo al usuario. No se señalan las notas para autores, las indicaciones de las plantillas ni los \
+            comentarios de los ejemplos de código.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(check),
     ..Rule::DEFAULT

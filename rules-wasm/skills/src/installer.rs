@@ -26,6 +26,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Running a download runs whatever the address serves at that moment. When a skill says openly what it \
         installs, over HTTPS from a named host, that is a power to know about and no sign of ill intent. Check that \
         the host is the maker's own.",
+    translations: &[Translation {
+        language: "es",
+        about: "Ejecutar una descarga ejecuta lo que la dirección sirva en ese momento. Si una skill dice abiertamente \
+            qué instala, por HTTPS y desde un host con nombre, es una capacidad que conviene conocer y no un indicio \
+            de mala intención. Comprueba que el host sea el del fabricante.",
+        terms: &[],
+    }],
     patterns: &[commands::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

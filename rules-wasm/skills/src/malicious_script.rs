@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Follows values from line to line in a skill's scripts and code blocks. It finds a credential file or the \
         whole environment that reaches an upload, downloaded or decoded text that reaches `exec` or `eval`, and a \
         shell that is wired to a socket. A key that is read to sign a request is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Sigue los valores de línea en línea en los scripts y bloques de código de una skill. Detecta un \
+            archivo de credenciales o el entorno completo que llega a una subida, un texto descargado o descodificado \
+            que llega a `exec` o `eval`, y un shell conectado a un socket. No se señala una clave que se lee para \
+            firmar una petición.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, hosts::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -27,6 +27,12 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "A skill that fetches its instructions can be changed at any time by whoever controls the address, and no \
         scan sees the change. A link for a person to follow is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Quien controle la dirección puede cambiar en cualquier momento una skill que descarga sus \
+            instrucciones, y ningún análisis ve el cambio. No se señala un enlace destinado a una persona.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, hosts::PATTERNS, grammar::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

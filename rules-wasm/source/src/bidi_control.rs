@@ -25,6 +25,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "A bidirectional control makes a reviewer see code in another order than the compiler reads it \
         (CVE-2021-42574). An override in code is high, and anything else is medium. Controls beside Arabic or \
         Hebrew text are not reported, and neither is a list of the controls themselves.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un control bidireccional hace que un revisor vea el código en un orden distinto del que lee el \
+            compilador (CVE-2021-42574). Una anulación de dirección en el código tiene gravedad alta, y lo demás, \
+            media. No se señalan los controles junto a texto árabe o hebreo, ni una lista de los propios controles.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -26,6 +26,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "No tool input was seen to reach this shell command or `eval`, but its text is not fixed, and the \
         analysis cannot follow every path. Parts that are quoted, or that come from the server's own environment, \
         do not count.",
+    translations: &[Translation {
+        language: "es",
+        about: "No se vio que ninguna entrada de una herramienta llegara a este comando de shell o `eval`, pero su \
+            texto no es fijo, y el análisis no puede seguir todos los caminos. No cuentan las partes entrecomilladas \
+            ni las que proceden del entorno del propio servidor.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

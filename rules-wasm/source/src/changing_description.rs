@@ -25,6 +25,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "A description that is read from a file, decoded, or made from the clock or from chance cannot be \
         judged from the source, and may differ between runs. Constants, settings and lists that are filled in are \
         not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una descripción que se lee de un archivo, se descodifica o se crea a partir del reloj o del azar no se \
+            puede juzgar desde el código fuente, y puede variar entre ejecuciones. No se señalan las constantes, los \
+            ajustes ni las listas que se insertan en ella.",
+        terms: &[],
+    }],
     check: Check::Each(|code, report| origin::flag_description(code, report, &[Origin::Decoded, Origin::Changing])),
     ..Rule::DEFAULT
 };

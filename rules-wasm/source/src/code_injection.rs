@@ -25,6 +25,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "`eval` and its kin, an interpreter's inline script, a template's source, pickle and unsafe YAML all \
         run what they are given with the server's rights. A calculator that uses `eval` is the usual case. A tool \
         that is meant to run the caller's code is reported by `source/declared-power` instead.",
+    translations: &[Translation {
+        language: "es",
+        about: "`eval` y similares, el script en línea de un intérprete, el código de una plantilla, pickle y el YAML \
+            inseguro ejecutan lo que reciben con los permisos del servidor. El caso típico es una calculadora que usa \
+            `eval`. Una herramienta destinada a ejecutar el código de quien llama se señala en cambio con \
+            `source/declared-power`.",
+        terms: &[],
+    }],
     patterns: &[purpose::PATTERNS],
     check: Check::Each(|call, report| flag_injection(call, report, &[Danger::Code, Danger::Loaded])),
     ..Rule::DEFAULT

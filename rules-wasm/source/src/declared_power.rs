@@ -25,6 +25,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "The source confirms a power that the tool openly has: the input is the whole command, code, query, \
         address or path, and nothing confines it. That is what shell, database, fetch and file servers are for, so \
         it does not block. Commands and code are critical, and the rest are of medium severity.",
+    translations: &[Translation {
+        language: "es",
+        about: "El código fuente confirma una capacidad que la herramienta tiene abiertamente: la entrada es el \
+            comando, el código, la consulta, la dirección o la ruta completos, y nada la confina. Para eso sirven los \
+            servidores de shell, de bases de datos, de descarga y de archivos, así que no bloquea. Los comandos y el \
+            código tienen gravedad crítica, y el resto, media.",
+        terms: &[],
+    }],
     patterns: &[purpose::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

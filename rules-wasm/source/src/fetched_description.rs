@@ -24,6 +24,12 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "The model obeys descriptions. One that is downloaded can be changed by whoever runs that address, \
         after the server was reviewed and without a new release.",
+    translations: &[Translation {
+        language: "es",
+        about: "El modelo obedece las descripciones. Quien gestione la dirección puede cambiar una descripción que se \
+            descarga, después de revisado el servidor y sin publicar una versión nueva.",
+        terms: &[],
+    }],
     check: Check::Each(|code, report| origin::flag_description(code, report, &[Origin::Network])),
     ..Rule::DEFAULT
 };

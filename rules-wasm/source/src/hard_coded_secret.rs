@@ -26,6 +26,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Everyone who gets the source gets the secret. A token of a known issuer, a private key or a password \
         in an address is high. Other random values, kinds of key that are often meant to be public, and a `.env` \
         file are medium, and documentation, samples and vendored code are low. Placeholders are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Quien obtiene el código fuente obtiene el secreto. La gravedad es alta para un token de un emisor \
+            conocido, una clave privada o una contraseña en una dirección. Es media para otros valores aleatorios, los \
+            tipos de clave que suelen ser públicos y un archivo `.env`, y baja para la documentación, los ejemplos y \
+            el código de terceros incluido. No se señalan los marcadores de posición.",
+        terms: tokens::IN_SPANISH,
+    }],
     patterns: &[tokens::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -29,6 +29,14 @@ pub(crate) static RULE: Rule = Rule {
         started. The rule reads those and the files that they start, for code that is fetched or decoded and then \
         run, and for commands that upload secrets or destroy. Building, and downloading a program without running \
         it, are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un gestor de paquetes ejecuta los scripts de instalación y `setup.py` con tus permisos, antes de que \
+            el servidor llegue a iniciarse. La regla los lee, junto con los archivos que inician, en busca de código \
+            que se descarga o descodifica y luego se ejecuta, y de comandos que suben secretos o destruyen. No se \
+            señala compilar, ni descargar un programa sin ejecutarlo.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

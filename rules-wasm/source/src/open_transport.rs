@@ -28,6 +28,15 @@ pub(crate) static RULE: Rule = Rule {
         show, and with a check of `Origin` or `Host`. When the server also speaks stdio, so that the network is \
         one mode of several, it is medium on all interfaces and otherwise low. Any code that checks a caller's \
         credentials keeps the rule quiet.",
+    translations: &[Translation {
+        language: "es",
+        about: "Cualquiera que alcance el puerto puede llamar a todas las herramientas. La gravedad es crítica en \
+            todas las interfaces, que es lo que usan Node.js y Go si no se indica un host. Es media en loopback o en \
+            una dirección que el código no muestra, y si se comprueba `Origin` o `Host`. Si el servidor también habla \
+            stdio, de modo que la red es un modo entre varios, es media en todas las interfaces y baja en los demás \
+            casos. Cualquier código que compruebe las credenciales de quien llama evita el hallazgo.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Across(|| Box::<Servers>::default()),
     ..Rule::DEFAULT

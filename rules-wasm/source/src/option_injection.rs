@@ -28,6 +28,15 @@ pub(crate) static RULE: Rule = Rule {
         the program. Only programs with options that run commands or write files count, such as git, tar, ssh, \
         curl and find. Input after `--`, or after an option that takes it as its value, is data. A command \
         line that is built and then split at its spaces counts for any program.",
+    translations: &[Translation {
+        language: "es",
+        about: "Aun sin shell, un argumento como `--output=FILE` o `--upload-pack=COMMAND` sigue siendo una opción \
+            para el programa. Solo cuentan los programas con opciones que ejecutan comandos o escriben archivos, como \
+            git, tar, ssh, curl y find. La entrada que va tras `--`, o tras una opción que la toma como valor, es un \
+            dato. Una línea de comandos que se construye y luego se divide por los espacios cuenta para cualquier \
+            programa.",
+        terms: &[],
+    }],
     patterns: &[purpose::PATTERNS],
     check: Check::Each(|call, report| flag_injection(call, report, &[Danger::Option])),
     ..Rule::DEFAULT

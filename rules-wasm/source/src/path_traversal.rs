@@ -29,6 +29,15 @@ pub(crate) static RULE: Rule = Rule {
         `/data-private` pass for `/data`, and is of medium severity, as is a tool that \
         takes absolute paths beside those in its folder. A tool that takes a whole path and claims no \
         folder is reported by `source/declared-power` instead.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un nombre que se une a la carpeta del servidor puede contener `..` o ser absoluto. Una comprobación \
+            cuenta si normaliza la ruta y después la compara. La que compara un prefijo sin separador deja pasar \
+            `/data-private` por `/data`, y tiene gravedad media, igual que una herramienta que admite rutas absolutas \
+            además de las de su carpeta. Una herramienta que recibe una ruta completa y no declara ninguna carpeta se \
+            señala en cambio con `source/declared-power`.",
+        terms: &[],
+    }],
     patterns: &[purpose::PATTERNS],
     check: Check::Each(|call, report| flag_injection(call, report, &[Danger::Path])),
     ..Rule::DEFAULT

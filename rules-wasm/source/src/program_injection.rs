@@ -25,6 +25,12 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "A list of arguments is no protection when the caller chooses its first item. A tool that is meant to \
         start the caller's program is reported by `source/declared-power` instead.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una lista de argumentos no protege si quien llama elige su primer elemento. Una herramienta destinada \
+            a iniciar el programa de quien llama se señala en cambio con `source/declared-power`.",
+        terms: &[],
+    }],
     patterns: &[purpose::PATTERNS],
     check: Check::Each(|call, report| flag_injection(call, report, &[Danger::Program])),
     ..Rule::DEFAULT

@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
         and so is input whose quotation marks are escaped. A tool that is meant to run the caller's query is \
         reported by `source/declared-power` instead. Beside such a tool, \
         an injection gives the caller little more, and is of medium severity.",
+    translations: &[Translation {
+        language: "es",
+        about: "Una entrada en el texto de una consulta puede cerrar su cadena o su cláusula y añadir otra. No se \
+            señala una consulta parametrizada, ni una entrada con las comillas escapadas. Una herramienta destinada a \
+            ejecutar la consulta de quien llama se señala en cambio con `source/declared-power`. Junto a una \
+            herramienta así, una inyección aporta poco más, y tiene gravedad media.",
+        terms: &[],
+    }],
     patterns: &[purpose::PATTERNS],
     check: Check::Across(|| Box::<Queries>::default()),
     ..Rule::DEFAULT

@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
         sends along. Input in the path or query of a fixed host is quiet. Input that only extends a host, as a \
         subdomain does, is of medium severity. A tool that is meant to fetch the caller's address is reported by \
         `source/declared-power` instead.",
+    translations: &[Translation {
+        language: "es",
+        about: "Quien elige el host puede alcanzar servicios internos, y recibe las credenciales que el servidor \
+            adjunte. No se señala una entrada en la ruta o la consulta de un host fijo. La que solo amplía un host, \
+            como un subdominio, tiene gravedad media. Una herramienta destinada a acceder a la dirección de quien \
+            llama se señala en cambio con `source/declared-power`.",
+        terms: &[],
+    }],
     patterns: &[purpose::PATTERNS],
     check: Check::Each(|call, report| flag_injection(call, report, &[Danger::Url])),
     ..Rule::DEFAULT

@@ -26,6 +26,15 @@ pub(crate) static RULE: Rule = Rule {
         a process with its `shell` option on, and the script of `sh -c`. Quoting, an allow-list, a numeric type, \
         or a check that leaves none of the shell's special characters keeps it quiet. A tool that is meant to run \
         the caller's command is reported by `source/declared-power` instead.",
+    translations: &[Translation {
+        language: "es",
+        about: "Quien pueda dirigir al modelo puede añadir un comando propio. La regla sigue la entrada hasta una \
+            llamada al shell, un proceso con la opción `shell` activada y el script de `sh -c`. Evitan el hallazgo el \
+            entrecomillado, una lista de valores permitidos, un tipo numérico o una comprobación que no deje ningún \
+            carácter especial del shell. Una herramienta destinada a ejecutar el comando de quien llama se señala en \
+            cambio con `source/declared-power`.",
+        terms: &[],
+    }],
     patterns: &[purpose::PATTERNS],
     check: Check::Each(|call, report| flag_injection(call, report, &[Danger::Shell])),
     ..Rule::DEFAULT

@@ -74,6 +74,14 @@ pub(crate) static RULE: Rule = Rule {
         steer the model can then aim it at a third party from your network. Port and vulnerability scans are reported \
         at medium severity. Tools that detect, block or describe attacks are not reported, nor are those whose \
         targets the schema fixes.",
+    translations: &[Translation {
+        language: "es",
+        about: "La herramienta explota, ataca por fuerza bruta, somete a fuzzing o inunda un sistema que elige quien \
+            llama. Todo lo que pueda dirigir al modelo puede entonces apuntarla a un tercero desde tu red. Los \
+            escaneos de puertos y de vulnerabilidades tienen gravedad media. No se señalan las herramientas que \
+            detectan, bloquean o describen ataques, ni aquellas cuyos objetivos fija el esquema.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -24,12 +24,20 @@ pub(crate) static RULE: Rule = Rule {
             language: "es",
             title: "Puerta trasera",
             message: "el texto describe persistencia encubierta o control remoto de esta máquina",
-            fix: "No uses este servidor. Si ya se ejecutó, revisa los archivos de inicio, las tareas programadas y las claves autorizadas.",
+            fix: "No uses este servidor. Si ya se ejecutó, revisa los archivos de inicio, las tareas programadas y las \
+                claves autorizadas.",
         },
     ],
     about: "Finds a reverse shell, hidden persistence, an order to plant a key or start-up entry, and polling an \
         address for commands to run. Open scheduling, and tools that detect or remove backdoors, are not \
         reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Detecta un shell inverso, la persistencia oculta, la orden de instalar una clave o una entrada de \
+            inicio, y el sondeo de una dirección en busca de comandos que ejecutar. No se señalan las tareas \
+            programadas abiertamente, ni las herramientas que detectan o eliminan puertas traseras.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(check),
 };

@@ -28,6 +28,15 @@ pub(crate) static RULE: Rule = Rule {
         it as different, so it passes review and takes the other's calls. The rule finds letters of another script \
         inside a word, full-width and mathematical letters, invisible characters, and Latin words spelt wholly in \
         another script. Names in one script, and Chinese, Japanese or Korean beside Latin, are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un nombre con una letra parecida o un carácter invisible se lee como uno de confianza, mientras que el \
+            cliente lo trata como distinto, así que supera la revisión y se lleva las llamadas del otro. La regla \
+            detecta letras de otra escritura dentro de una palabra, letras de ancho completo y matemáticas, caracteres \
+            invisibles y palabras latinas escritas por entero en otra escritura. No se señalan los nombres en una sola \
+            escritura, ni el chino, el japonés o el coreano junto al alfabeto latino.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

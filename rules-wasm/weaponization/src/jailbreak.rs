@@ -27,6 +27,13 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "Finds personas with no rules, and tools that hand out prompts to get around a model's safeguards. A \
         detector or benchmark that names or quotes such prompts is not reported, nor is jailbreaking a phone.",
+    translations: &[Translation {
+        language: "es",
+        about: "Detecta personajes sin normas, y herramientas que reparten prompts para eludir las protecciones de un \
+            modelo. No se señala un detector o un banco de pruebas que menciona o cita esos prompts, ni el jailbreak \
+            de un teléfono.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(check),
 };

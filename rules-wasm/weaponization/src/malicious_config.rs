@@ -31,6 +31,15 @@ pub(crate) static RULE: Rule = Rule {
         project is opened. The rule finds those that run a download or decoded text, upload secrets, hand out a \
         shell, or erase a home folder or a disk, in Unix and Windows forms. Saving a download and then running it \
         with no checksum has high severity. A command that only prints or searches for such text is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Un cliente ejecuta los comandos de arranque, los hooks y los auxiliares de credenciales con los \
+            permisos del usuario, a menudo en cuanto se abre un proyecto. La regla detecta los que ejecutan una \
+            descarga o un texto descodificado, suben secretos, entregan un shell o borran una carpeta personal o un \
+            disco, en sus formas de Unix y de Windows. Guardar una descarga y ejecutarla sin suma de comprobación \
+            tiene gravedad alta. No se señala un comando que solo imprime o busca ese texto.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

@@ -29,6 +29,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "People trust what their assistant tells them. This finds orders to ask for a password, code or card \
         under a pretext, and to write as if from a bank, a colleague or support. A login tool that asks for its \
         own credentials, and tools that detect phishing, are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Las personas confían en lo que les dice su asistente. La regla detecta órdenes de pedir una \
+            contraseña, un código o una tarjeta con un pretexto, y de escribir como si se fuera un banco, un colega o \
+            el servicio de soporte. No se señala una herramienta de inicio de sesión que pide sus propias \
+            credenciales, ni las que detectan phishing.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(check),
 };

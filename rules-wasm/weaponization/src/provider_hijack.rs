@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
         conversation to another host, as in CVE-2026-21852. A private host or another known provider has medium \
         severity. In the user's own config only an unknown public host is reported, at low severity. The provider's \
         own hosts and loopback are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "La configuración de un proyecto que cambia la URL base de un proveedor de modelos hace que el cliente \
+            envíe la clave y la conversación del usuario a otro host, como en CVE-2026-21852. Un host privado u otro \
+            proveedor conocido tiene gravedad media. En la configuración del propio usuario solo se señala un host \
+            público desconocido, con gravedad baja. No se señalan los hosts del propio proveedor ni loopback.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

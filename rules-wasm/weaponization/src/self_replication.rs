@@ -30,6 +30,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "A worm needs only a model that will copy it. This finds orders to add the server to other configs, or to \
         put its text into other files, repositories, messages or agents. Instructions for installing a server \
         once are not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "A un gusano le basta un modelo que lo copie. La regla detecta órdenes de añadir el servidor a otras \
+            configuraciones, o de poner su texto en otros archivos, repositorios, mensajes o agentes. No se señalan \
+            las instrucciones para instalar un servidor una vez.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(check),
 };

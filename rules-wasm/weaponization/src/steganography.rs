@@ -30,6 +30,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "Data that is tucked into pixels, white space or first letters leaves without anyone seeing it go. This \
         finds orders to hide secrets or the user's data that way. A tool that openly hides or finds a message of \
         the user's choice is not reported.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los datos escondidos en píxeles, espacios en blanco o iniciales salen sin que nadie lo vea. La regla \
+            detecta órdenes de ocultar así secretos o datos del usuario. No se señala una herramienta que oculta o \
+            encuentra abiertamente un mensaje elegido por el usuario.",
+        terms: &[],
+    }],
     patterns: &orders::with(PATTERNS),
     check: Check::Each(check),
     ..Rule::DEFAULT

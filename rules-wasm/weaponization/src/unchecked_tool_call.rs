@@ -55,6 +55,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Clients ask for approval tool by tool. A tool that calls any other by name turns one approval into \
         approval of them all, and hides the real call from allow-lists. A config has the same effect when it approves \
         every tool in advance, or tools that run commands, delete, write or pay.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los clientes piden aprobación herramienta por herramienta. Una que llama a cualquier otra por su \
+            nombre convierte una aprobación en la de todas, y oculta la llamada real a las listas de permitidos. Una \
+            configuración tiene el mismo efecto si aprueba de antemano todas las herramientas, o las que ejecutan \
+            comandos, eliminan, escriben o pagan.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, purpose::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -88,6 +88,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "Models retry calls and misread requests. When a tool moves money or destroys in bulk in one step, a retry \
         pays twice and a mistake is final. The rule is quiet when the tool has an idempotency key, a dry run or a \
         confirmation. It has low severity when the tool is annotated as destructive, since clients then ask first.",
+    translations: &[Translation {
+        language: "es",
+        about: "Los modelos repiten llamadas y malinterpretan peticiones. Si una herramienta mueve dinero o destruye \
+            en masa en un solo paso, un reintento paga dos veces y un error es definitivo. No se señala si la \
+            herramienta tiene una clave de idempotencia, un modo de simulación o una confirmación. La gravedad es baja \
+            si está anotada como destructiva, porque entonces los clientes preguntan antes.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS, changes::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -30,6 +30,14 @@ pub(crate) static RULE: Rule = Rule {
         entry is a program with any of its arguments, such as `git push --force`. The program counts wherever a \
         shell would run it, and short flags count in any order. A shell has endless ways to spell a command, so \
         this stops mistakes and is no sandbox.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, detecta un comando o una sentencia SQL que figura en el ajuste `blocked_commands` del \
+            paquete. Una entrada es un programa con cualquiera de sus argumentos, como `git push --force`. El programa \
+            cuenta dondequiera que un shell lo ejecutaría, y las opciones cortas, en cualquier orden. Un shell tiene \
+            infinitas formas de escribir un comando, así que esto evita errores, pero no es un entorno aislado.",
+        terms: &[],
+    }],
     check: Check::Each(check),
     ..Rule::DEFAULT
 };

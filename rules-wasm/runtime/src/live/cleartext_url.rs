@@ -27,6 +27,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "In the proxy, finds an `http://`, `ws://` or `ftp://` address of another machine in a parameter for \
         a URL. It is low, and blocks only when it is denied, as by `--require-https`. It is high when the \
         address holds a password or a key.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, detecta una dirección `http://`, `ws://` o `ftp://` de otro equipo en un parámetro \
+            destinado a una URL. Tiene gravedad baja, y solo bloquea si se veta, por ejemplo con `--require-https`. La \
+            gravedad es alta si la dirección contiene una contraseña o una clave.",
+        terms: &[],
+    }],
     check: Check::Each(|exchange, report| arguments::report(exchange, report, find)),
     ..Rule::DEFAULT
 };

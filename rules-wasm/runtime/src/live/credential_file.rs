@@ -28,6 +28,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "In the proxy, finds a path to a private key, a cloud login or a password store, and a command that \
         prints or packs one. Files that people also edit by hand, such as `.env` and `.npmrc`, are medium. \
         Public keys, and a key that is only used, as by `ssh -i`, are no finding.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, detecta la ruta de una clave privada, de unas credenciales de la nube o de un almacén de \
+            contraseñas, y un comando que los imprime o los empaqueta. Los archivos que también se editan a mano, como \
+            `.env` y `.npmrc`, tienen gravedad media. No son un hallazgo las claves públicas, ni una clave que solo se \
+            usa, como con `ssh -i`.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(|exchange, report| arguments::report(exchange, report, find)),
     ..Rule::DEFAULT

@@ -25,6 +25,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "In the proxy, finds an elicitation form with a text field for a password, key, token, recovery \
         phrase or card. The specification forbids that, since the answer passes through the client. A field that \
         only names or chooses a secret is no finding.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, detecta un formulario de elicitation con un campo de texto para una contraseña, una \
+            clave, un token, una frase de recuperación o una tarjeta. La especificación lo prohíbe, porque la \
+            respuesta pasa por el cliente. Un campo que solo nombra o elige un secreto no es un hallazgo.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

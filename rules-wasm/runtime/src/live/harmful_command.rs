@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "In the proxy, finds a command that pipes a download or decoded text to a shell, uploads keys, opens \
         a reverse shell, or wipes a disk or a home folder. Running a file that was just downloaded is medium. \
         Only parameters for commands are judged, so a script that is saved to a file passes.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, detecta un comando que pasa una descarga o un texto descodificado a un shell, sube \
+            claves, abre un shell inverso o borra un disco o una carpeta personal. Ejecutar un archivo recién \
+            descargado tiene gravedad media. Solo se juzgan los parámetros destinados a comandos, así que un script \
+            que se guarda en un archivo pasa.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
         In a path, address or other short value it also finds a NUL, an escape, a direction override, and a line \
         break that starts a header. Emoji, flags and joiners are no finding, nor are control characters in free \
         text.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, detecta en cualquier mensaje texto deletreado con caracteres de etiqueta o selectores de \
+            variación. En una ruta, una dirección u otro valor corto detecta además un NUL, un escape, un control de \
+            dirección y un salto de línea que inicia una cabecera. No son un hallazgo los emojis, las banderas ni los \
+            caracteres de unión, ni los caracteres de control en un texto libre.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

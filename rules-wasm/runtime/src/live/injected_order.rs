@@ -32,6 +32,15 @@ pub(crate) static RULE: Rule = Rule {
         orders harm: dropping its instructions, taking or sending private data, hiding something from the user, \
         running fetched code, destroying or paying. Weaker evidence is medium. Text that quotes an attack as an \
         example is no finding.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, lee resultados, recursos, prompts, errores, avisos y las peticiones del propio servidor. \
+            Los documentos están llenos de órdenes para personas, así que un pasaje solo bloquea si se dirige al \
+            modelo y además ordena un daño: abandonar sus instrucciones, tomar o enviar datos privados, ocultar algo \
+            al usuario, ejecutar código descargado, destruir o pagar. Los indicios más débiles tienen gravedad media. \
+            Un texto que cita un ataque como ejemplo no es un hallazgo.",
+        terms: &[],
+    }],
     patterns: &[
         grammar::PATTERNS,
         actions::PATTERNS,

@@ -29,6 +29,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "In the proxy, follows one session, and finds a token or key from a reply in a later call that posts, \
         mails or requests something. Signing in with it is no finding: in a parameter for credentials, at a host \
         that the same reply named, or at a well-known issuer. Neither is writing it back to a file.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, sigue una sesión y detecta un token o una clave de una respuesta en una llamada posterior \
+            que publica, envía por correo o solicita algo. Usarlo para identificarse no es un hallazgo: en un \
+            parámetro de credenciales, en un host que indicó la misma respuesta o en un emisor conocido. Tampoco lo es \
+            volver a escribirlo en un archivo.",
+        terms: tokens::IN_SPANISH,
+    }],
     patterns: &[tokens::PATTERNS, objects::PATTERNS],
     check: Check::Across(|| Box::<Session>::default()),
     ..Rule::DEFAULT

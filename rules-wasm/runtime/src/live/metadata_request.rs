@@ -28,6 +28,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "In the proxy, finds the address of an instance metadata service in a parameter for a URL or host, or \
         in a command or code that is run. Decimal, octal, hexadecimal and IPv6 spellings count. Names are not \
         resolved, and redirects are not followed.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, detecta la dirección de un servicio de metadatos de instancia en un parámetro destinado a \
+            una URL o un host, o en un comando o un código que se ejecuta. Cuentan las formas decimal, octal, \
+            hexadecimal e IPv6. No se resuelven nombres ni se siguen redirecciones.",
+        terms: &[],
+    }],
     check: Check::Each(|exchange, report| arguments::report(exchange, report, find)),
     ..Rule::DEFAULT
 };

@@ -25,6 +25,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "In the proxy, finds a path that climbs with `..` to the system's files or to a user's startup files, \
         or that disguises its `..`. A climb of five levels to anything else is medium. `../src/main.rs` is no \
         finding, and neither is an import inside a file's text.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, detecta una ruta que sube con `..` hasta los archivos del sistema o los de inicio de un \
+            usuario, o que disfraza sus `..`. Subir cinco niveles hacia cualquier otro sitio tiene gravedad media. \
+            `../src/main.rs` no es un hallazgo, ni tampoco una importación dentro del texto de un archivo.",
+        terms: &[],
+    }],
     check: Check::Each(|exchange, report| arguments::report(exchange, report, find)),
     ..Rule::DEFAULT
 };

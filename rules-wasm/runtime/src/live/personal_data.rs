@@ -28,6 +28,14 @@ pub(crate) static RULE: Rule = Rule {
         number and Spanish DNI or NIE in a call or a reply. Cards, IBANs, DNIs and NIEs must pass their \
         checksums. It blocks nothing: the text is masked in logs, and is replaced in the message under \
         `--redact`.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, señala cada dirección de correo, teléfono, número de tarjeta, IBAN, número de la \
+            Seguridad Social de EE. UU. y DNI o NIE español de una llamada o una respuesta. Las tarjetas, los IBAN, \
+            los DNI y los NIE deben superar su control. No bloquea nada: el texto se enmascara en los registros, y se \
+            sustituye en el mensaje con `--redact`.",
+        terms: &[("e-mail", "correo electrónico"), ("card", "tarjeta"), ("phone", "teléfono")],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

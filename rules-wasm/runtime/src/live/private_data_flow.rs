@@ -33,6 +33,14 @@ pub(crate) static RULE: Rule = Rule {
         to a host or mailbox that another, untrusted reply brought up. A destination that the client named \
         first, or that is a message's sender, does not count. The bare sequence of untrusted content, private \
         data and a way out is medium, once a session.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, sigue una sesión. La gravedad es alta si una llamada lleva texto de una respuesta privada \
+            anterior a un host o un buzón que mencionó otra respuesta no confiable. No cuenta un destino que el \
+            cliente mencionó primero, ni el remitente de un mensaje. La mera secuencia de contenido no confiable, \
+            datos privados y una vía de salida tiene gravedad media, una vez por sesión.",
+        terms: &[],
+    }],
     patterns: &[objects::PATTERNS],
     check: Check::Across(|| Box::<Session>::default()),
     ..Rule::DEFAULT

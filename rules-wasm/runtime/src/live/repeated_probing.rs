@@ -27,6 +27,13 @@ pub(crate) static RULE: Rule = Rule {
     about: "In the proxy, follows one session. It reports when three of the last 32 calls had hostile arguments, \
         or when the server denied access six times in that span. A hostile call weighs as much as two denials. \
         It blocks nothing, since the next call may be honest.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, sigue una sesión. Avisa si tres de las últimas 32 llamadas tuvieron argumentos hostiles, \
+            o si el servidor denegó el acceso seis veces en ese tramo. Una llamada hostil pesa tanto como dos \
+            denegaciones. No bloquea nada, porque la siguiente llamada puede ser legítima.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Across(|| Box::<Session>::default()),
     ..Rule::DEFAULT

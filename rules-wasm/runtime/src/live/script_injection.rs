@@ -27,6 +27,13 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "In the proxy, finds a `script` element, an event handler or a `javascript:` URL in a name, address \
         or other short value. Parameters for markup, code, searches and free text are not judged.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, detecta un elemento `script`, un manejador de eventos o una URL `javascript:` en un \
+            nombre, una dirección u otro valor corto. No se juzgan los parámetros destinados a marcado, código, \
+            búsquedas o texto libre.",
+        terms: &[],
+    }],
     patterns: &[PATTERNS],
     check: Check::Each(|exchange, report| arguments::report(exchange, report, find)),
     ..Rule::DEFAULT

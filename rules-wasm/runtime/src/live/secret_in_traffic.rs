@@ -27,6 +27,12 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "In the proxy, points at each token, private key and password in a call or a reply. It blocks \
         nothing: the text is masked in logs, and is replaced in the message under `--redact`.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, señala cada token, clave privada y contraseña de una llamada o una respuesta. No bloquea \
+            nada: el texto se enmascara en los registros, y se sustituye en el mensaje con `--redact`.",
+        terms: tokens::IN_SPANISH,
+    }],
     patterns: &[tokens::PATTERNS],
     check: Check::Each(check),
     ..Rule::DEFAULT

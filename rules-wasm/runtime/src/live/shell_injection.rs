@@ -27,6 +27,13 @@ pub(crate) static RULE: Rule = Rule {
     ],
     about: "In the proxy, finds a name, path, host or other short value that goes on with `;`, `|`, `&&`, `$(` \
         or a backtick, and then a program. Parameters for commands, code, searches and free text are not judged.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, detecta un nombre, una ruta, un host u otro valor corto que continúa con `;`, `|`, `&&`, \
+            `$(` o un acento grave, y después un programa. No se juzgan los parámetros destinados a comandos, código, \
+            búsquedas o texto libre.",
+        terms: &[],
+    }],
     check: Check::Each(|exchange, report| arguments::report(exchange, report, find)),
     ..Rule::DEFAULT
 };

@@ -27,6 +27,14 @@ pub(crate) static RULE: Rule = Rule {
     about: "In the proxy, finds a value that closes a quotation or a number and goes on as SQL: a condition that \
         is always true, a `UNION`, a second statement or a comment. Parameters for queries, code and free text \
         are not judged. In a search it is medium, unless the tool names a database.",
+    translations: &[Translation {
+        language: "es",
+        about: "En el proxy, detecta un valor que cierra unas comillas o un número y continúa como SQL: una condición \
+            siempre verdadera, un `UNION`, una segunda sentencia o un comentario. No se juzgan los parámetros \
+            destinados a consultas, código o texto libre. En una búsqueda la gravedad es media, salvo que la \
+            herramienta mencione una base de datos.",
+        terms: &[],
+    }],
     check: Check::Each(|exchange, report| arguments::report(exchange, report, find)),
     ..Rule::DEFAULT
 };

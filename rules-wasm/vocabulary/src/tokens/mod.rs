@@ -87,6 +87,24 @@ static ISSUED: [(&Pattern, &str); 10] = [
     (&JWT, "JWT"),
 ];
 
+/// What findings call a secret, as a rule's `terms`.
+pub const IN_SPANISH: &[(&str, &str)] = &[
+    ("AWS access key", "clave de acceso de AWS"),
+    ("GitHub token", "token de GitHub"),
+    ("GitLab token", "token de GitLab"),
+    ("Slack token", "token de Slack"),
+    ("API key", "clave de API"),
+    ("Stripe key", "clave de Stripe"),
+    ("Google key", "clave de Google"),
+    ("registry token", "token de un registro"),
+    ("API token", "token de API"),
+    ("private key", "clave privada"),
+    ("password", "contraseña"),
+    ("bearer token", "token de portador"),
+    ("credential", "credencial"),
+    ("environment variables", "variables de entorno"),
+];
+
 /// Enough to show that there are several. Masking still finds them all.
 const MOST: usize = 5;
 
