@@ -63,7 +63,7 @@ pub enum Error {
         "el servidor respondió HTTP {status}{}{}",
         advice(*status), Labelled(": ", detail)
     ))]
-    Status { status: StatusCode, detail: String, refusal: Option<Refusal>, denial: Option<Denial> },
+    Status { status: StatusCode, detail: String, refusal: Option<Box<Refusal>>, denial: Option<Denial> },
     #[error("{}", say!(
         "the server redirects to {0}, which was not followed; if you trust that address, scan it instead",
         "el servidor redirige a {0}, y no se siguió la redirección; si confías en esa dirección, analízala en su lugar",
@@ -88,7 +88,7 @@ impl Error {
     pub fn refusal(&self) -> Option<&Refusal> {
         match self {
             Self::Refused(refusal) => Some(refusal),
-            Self::Status { refusal, .. } => refusal.as_ref(),
+            Self::Status { refusal, .. } => refusal.as_deref(),
             _ => None,
         }
     }

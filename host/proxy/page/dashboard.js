@@ -92,7 +92,7 @@ function explained({ rule, tags = [], pointer, message, evidence, fix }) {
   const place = [element("b", shown(rule)), ...tags.map(shown), ...(pointer ? [element("code", shown(pointer))] : [])];
   return element(
     "div.finding",
-    element("p.sentence", sentence(message)),
+    element(String(message).startsWith("`") ? "p" : "p.sentence", sentence(message)),
     evidence && element("pre", element("mark", shown(evidence))),
     element("p.place", ...place.flatMap((it, at) => (at ? [" · ", it] : [it]))),
     element("p.fix", element("b", "Fix: "), sentence(fix)),

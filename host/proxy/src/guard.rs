@@ -13,7 +13,7 @@ use globset::{GlobBuilder, GlobSet};
 use lru::LruCache;
 use tokio::time::Instant;
 
-use crate::clients::{Clients, locked};
+use crate::clients::{Client, Clients, locked};
 use crate::rates::Buckets;
 use crate::reason::Reason;
 use crate::{ClientState, Event, Flag, RateLimit, Sender, Sink, Watch};
@@ -51,6 +51,9 @@ pub enum GuardError {
 /// A message's digest, without its id.
 pub(crate) type Key = [u8; 32];
 
+/// When a message was judged, and what was found.
+type Remembered = (Instant, Option<Arc<Ruling>>);
+
 pub struct Guard {
     pub(crate) admitted: Admitted<'static>,
     pub(crate) options: Options,
@@ -61,7 +64,7 @@ pub struct Guard {
     /// By rule.
     tags: HashMap<String, Arc<[String]>>,
     /// What the stateless rules said, and when. None is nothing.
-    verdicts: Mutex<LruCache<Key, (Instant, Option<Arc<Ruling>>)>>,
+    verdicts: Mutex<LruCache<Key, Remembered>>,
 }
 
 impl Guard {
@@ -99,7 +102,11 @@ impl Guard {
 
     /// For one session with the server. Sessions of one `client`, which is logged, share its panic stop.
     pub fn watch(self: &Arc<Self>, client: &str) -> Watch {
-        Watch::new(Arc::clone(self), self.clients.named(client))
+        Watch::new(Arc::clone(self), self.client(client))
+    }
+
+    pub(crate) fn client(&self, name: &str) -> Arc<Client> {
+        self.clients.named(name)
     }
 
     pub fn clients(&self) -> Vec<ClientState> {

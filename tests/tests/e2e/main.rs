@@ -1,4 +1,6 @@
 //! End-to-end tests of the real `mcp-assay` binary. Build it first, as `cargo test --workspace` does.
+// Clippy lets only what is under this unwrap.
+#![cfg(test)]
 
 #[cfg(unix)]
 mod action;

@@ -150,7 +150,8 @@ fn a_kept_log_verifies_and_is_continued() {
     let kept = fs::read_to_string(repository().join("fixtures/kept/0.3.0/audit.jsonl")).unwrap();
     fs::write(&file, &kept).unwrap();
     drop(Running::proxy(&["--audit-log", text(file.path())], &[]));
-    let (hash, count) = ("KEPTHASH", kept.lines().count());
+    let (hash, count) =
+        ("sha256:35491dcf095e5795896e6ff546e5adf09cefc629348625a996faa35f75821bf5", kept.lines().count());
     let arguments = ["proxy", "verify", text(file.path()), "--includes", hash];
     assert_says(&arguments, 0, &format!("Entries: {} ", count + 2));
     assert_says(&arguments, 0, &format!("Up to entry {count},"));

@@ -55,7 +55,7 @@ pub(super) async fn accepted(response: Response) -> Result<Response, Error> {
     if let Some(refusal) = &refusal {
         detail = refusal.to_string();
     }
-    Err(Error::Status { status, detail, refusal, denial })
+    Err(Error::Status { status, detail, refusal: refusal.map(Box::new), denial })
 }
 
 fn denial(response: &Response) -> Option<Denial> {

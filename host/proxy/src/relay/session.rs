@@ -76,6 +76,11 @@ impl Session {
         Self { watch: guard.watch(client), guard, link, open, posts, params, deliveries, ended: None }
     }
 
+    /// The messages that follow are this client's.
+    pub(super) fn serve(&mut self, client: &str) {
+        self.watch.serve(self.guard.client(client));
+    }
+
     pub(super) fn link(&mut self) -> Option<&mut RawLink> {
         self.link.as_mut()
     }

@@ -47,6 +47,7 @@ pub struct Watch {
 
 /// A message, as far as its reply and its log need it.
 struct Request {
+    client: Arc<Client>,
     /// Masked.
     method: Arc<str>,
     written_id: String,
@@ -94,6 +95,10 @@ impl Watch {
         Self { guard, client, stream, server, catalog, waiting, pending, methods }
     }
 
+    pub(crate) fn serve(&mut self, client: Arc<Client>) {
+        self.client = client;
+    }
+
     /// What to send on, or back, for one frame. A call may be held until a later frame from the server.
     pub async fn handle(&mut self, sender: Sender, frame: Result<Frame, Unreadable>) -> Vec<Out> {
         let mut out = Vec::with_capacity(1);
@@ -129,7 +134,10 @@ impl Watch {
 
     /// The server answered this request with HTTP 429. Call it before [`Self::fail`] or [`Self::handle`].
     pub fn overloaded(&mut self, id: Option<&Id>) {
-        self.client.strike(id.and_then(|id| self.pending.get(id)).map_or_else(Instant::now, |request| request.sent));
+        match id.and_then(|id| self.pending.get(id)) {
+            Some(request) => request.client.strike(request.sent),
+            None => self.client.strike(Instant::now()),
+        }
     }
 
     pub fn is_idle(&self) -> bool {
@@ -183,7 +191,7 @@ impl Watch {
         // It is late for a request that was cancelled, or it has an id that only the client would take for its own.
         let Some(request) = frame.id().and_then(|id| self.pending.remove(&id)) else { return };
         if frame.root().lookup("/error/code").is_some_and(|code| code.source() == "429") {
-            self.client.strike(request.sent);
+            request.client.strike(request.sent);
         }
         let list = List::ALL.into_iter().find(|list| list.method() == &*request.method);
         let verdict = match (frame.root().get("result").filter(|result| result.kind() == Type::Object), list) {
@@ -263,7 +271,7 @@ impl Watch {
     fn event(&self, sender: Sender, request: &Request, bytes: usize, action: Action, findings: Vec<Flag>) -> Event {
         Event {
             time: jiff::Timestamp::now(),
-            client: self.client.name.clone(),
+            client: request.client.name.clone(),
             sender,
             method: request.method.clone(),
             name: request.shown_tool.clone(),
@@ -306,6 +314,7 @@ impl Watch {
             known
         });
         Request {
+            client: Arc::clone(&self.client),
             method,
             written_id: "null".to_owned(),
             tool: None,

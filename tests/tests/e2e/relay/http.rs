@@ -45,6 +45,25 @@ fn modern_clients_stay_apart_and_cancel_by_leaving() {
 }
 
 #[test]
+fn the_connections_of_a_modern_program_share_a_process_and_not_a_panic_stop() {
+    let ask = |client: &super::Visitor, program: &str, arguments: Value| {
+        let mut call = act(1, arguments);
+        call["params"]["_meta"]["io.modelcontextprotocol/clientInfo"] = json!({"name": program, "version": "1"});
+        last(client.post_modern(call, &[]))
+    };
+    let front = Front::start(&[], &wayward());
+    let pids = ["desk", "desk", "other"].map(|it| ask(&front.visitor(&[]), it, json!({}))["result"]["pid"].clone());
+    assert!(pids.iter().all(Value::is_number) && pids[0] == pids[1] && pids[0] != pids[2], "{pids:?}");
+
+    let server = wayward_on_http();
+    let front = Front::start(&[], &[server.url("/mcp")]);
+    let (impostor, honest) = (front.visitor(&[]), front.visitor(&[]));
+    ask(&impostor, "desk", json!({"status": 429}));
+    let is_paused = |client| ask(client, "desk", json!({})).to_string().contains("policy/panic-stop");
+    assert_eq!([&impostor, &honest].map(is_paused), [true, false]);
+}
+
+#[test]
 fn modern_headers_must_agree_with_the_body() {
     let server = wayward_on_http();
     let front = Front::start(&[], &[server.url("/mcp")]);

@@ -79,7 +79,9 @@ fn server_everything_passes_the_same_conformance_scenarios() {
     let server = everything_over("streamableHttp");
     let mut expected = conformance(&server.url("/mcp"));
     assert!(expected.values().filter(|passed| **passed).count() >= 10, "{expected:#?}");
-    // The server checks neither Host nor Origin, and the proxy does.
-    assert_eq!(expected.insert("server-dns-rebinding-protection".to_owned(), true), Some(false));
+    // Unlike the server, the proxy checks Host and Origin, and answers 404 for a session that has ended.
+    for mended in ["server-dns-rebinding-protection", "server-session-lifecycle"] {
+        assert_eq!(expected.insert(mended.to_owned(), true), Some(false));
+    }
     assert_eq!(conformance(&Front::start(&[], &[server.url("/mcp")]).url), expected);
 }

@@ -77,7 +77,6 @@ impl GuardrailOptions {
             },
             rate_limits: self.rate_limit,
             blocked_tools: self.block_tool,
-            ..Options::default()
         })
     }
 }

@@ -5,6 +5,9 @@ use std::net::IpAddr;
 use assay_registry::Digest;
 use assay_registry::listen::{Peer, bearer};
 use axum::http::HeaderMap;
+use axum::http::header::USER_AGENT;
+
+use crate::Frame;
 
 const LONGEST_ID: usize = 64;
 
@@ -20,6 +23,15 @@ impl Identity {
     pub(super) fn of(peer: &Peer, headers: &HeaderMap, trusted: &[IpAddr]) -> Self {
         let name = name(peer.address.ip(), headers, trusted);
         Self { is_anonymous: name.is_none(), name: name.unwrap_or_else(|| format!("connection {}", peer.number)) }
+    }
+
+    /// What the connections of one anonymous client have in common, in the revision that has no sessions. Anyone can
+    /// claim it, so it chooses a server process and never whose panic stop applies.
+    pub(super) fn program(&self, peer: &Peer, headers: &HeaderMap, frame: &Frame) -> Option<Self> {
+        let info = frame.root().lookup("/params/_meta/io.modelcontextprotocol~1clientInfo")?;
+        let marks = format!("{} {:?} {}", peer.address.ip(), headers.get(USER_AGENT), info.source());
+        let name = format!("program {}", short(Digest::of(marks.as_bytes())));
+        self.is_anonymous.then_some(Self { name, is_anonymous: true })
     }
 }
 

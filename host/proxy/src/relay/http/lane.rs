@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use assay_registry::listen::Peer;
 use axum::body::{Body, Bytes};
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{HeaderMap, StatusCode};
@@ -25,11 +26,28 @@ const UNREAD_BYTES: usize = 1 << 20;
 /// Gateways drop a stream that is silent for long, and only a write shows that a client has vanished.
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
 
+/// Whom a lane serves.
+#[derive(Clone, Copy)]
+pub(super) enum Tenancy<'a> {
+    /// A session of the legacy era.
+    Session,
+    /// A modern client, which asked on this connection.
+    Client(&'a Peer),
+    /// The connections of a modern program that has no token. Two copies of it may be among them.
+    Program,
+}
+
+impl Tenancy<'_> {
+    pub(super) fn is_modern(self) -> bool {
+        !matches!(self, Self::Session)
+    }
+}
+
 pub(super) enum Errand {
-    /// With `headers` in the modern revision.
+    /// In the modern revision, with its headers and the name of its client.
     Post {
         read: Read,
-        headers: Option<HeaderMap>,
+        modern: Option<(HeaderMap, String)>,
         opens: bool,
     },
     Listen,
@@ -148,17 +166,17 @@ pub(super) fn start(
     site: Arc<Site>,
     id: String,
     client: String,
-    is_modern: bool,
+    tenancy: Tenancy<'_>,
     unwanted: impl Future<Output = ()> + Send + 'static,
 ) -> Lane {
     let ((visits, arriving), (departures, departing)) = (mpsc::channel(1), mpsc::unbounded_channel());
     let usage = Usage { visits: 0, present: 0, last_departure: Instant::now(), claimed: HashSet::default() };
     let shared = Arc::new(Shared { id, opened: Instant::now(), visits, departures, usage: Mutex::new(usage) });
     let lane = Lane { shared, claims: Vec::new() };
-    let own = lane.clone();
+    let (own, is_modern, streams) = (lane.clone(), tenancy.is_modern(), Streams::new(tenancy));
     tokio::spawn(async move {
         let session = Session::new(Arc::clone(&site.guard), &client, None);
-        let mut driver = Driver { lane: own, session, streams: Streams::new(is_modern), is_modern };
+        let mut driver = Driver { lane: own, session, streams, is_modern };
         driver.drive(&site, arriving, departing, unwanted).await;
         let Driver { lane, mut session, streams, .. } = driver;
         site.table.remove(lane.id());
@@ -220,7 +238,9 @@ impl Driver {
         if answer.is_closed() {
             return;
         }
-        let Errand::Post { read, headers, opens } = errand else { return self.streams.listen(number, answer) };
+        let Errand::Post { read, modern, opens } = errand else { return self.streams.listen(number, answer) };
+        let (headers, client) = modern.unzip();
+        client.iter().for_each(|client| self.session.serve(client));
         let Some(frame) = frame_in(&read).cloned() else { return };
         if frame.asks().count() > 0 {
             if self.streams.expect(number, &frame, opens, answer) {

@@ -24,7 +24,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 
 use self::identity::Identity;
-use self::lane::{Errand, Lane};
+use self::lane::{Errand, Lane, Tenancy};
 use self::table::Table;
 use super::RelayError;
 use super::lines::{self, frame_in};
@@ -123,12 +123,15 @@ async fn message(
         {
             Err(rejection)
         }
-        _ if is_modern => Table::of_client(&site, &client, &peer, frame.asks().collect()),
+        _ if is_modern => match client.program(&peer, &headers, &frame) {
+            Some(program) => Table::of_client(&site, &program, Tenancy::Program, frame.asks().collect()),
+            None => Table::of_client(&site, &client, Tenancy::Client(&peer), frame.asks().collect()),
+        },
         _ if opens => Table::open_session(&site, &client),
         _ => session(&site, &client, &headers),
     };
     let answer = match lane {
-        Ok(lane) => lane.run(Errand::Post { read, headers: is_modern.then_some(headers), opens }).await,
+        Ok(lane) => lane.run(Errand::Post { read, modern: is_modern.then_some((headers, client.name)), opens }).await,
         Err(rejection) => Err(rejection),
     };
     answer.unwrap_or_else(|rejection| rejection.answering(written_id(&frame)))

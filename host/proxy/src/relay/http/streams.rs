@@ -8,6 +8,7 @@ use axum::http::{HeaderValue, StatusCode};
 use foldhash::HashMap;
 use tokio::sync::{mpsc, oneshot, watch};
 
+use super::lane::Tenancy;
 use crate::relay::session::{Delivery, INVALID_REQUEST, error_text, written_id};
 use crate::{Frame, Id};
 
@@ -53,6 +54,8 @@ impl Drop for Parcel {
 
 pub(super) struct Streams {
     is_modern: bool,
+    /// Whether its requests may be those of several clients, so that a guess could show one another's message.
+    is_shared: bool,
     /// By the number of the visit, so that the latest is last.
     exchanges: BTreeMap<u64, Exchange>,
     by_id: HashMap<Id, u64>,
@@ -66,10 +69,21 @@ pub(super) struct Streams {
 }
 
 impl Streams {
-    pub(super) fn new(is_modern: bool) -> Self {
+    pub(super) fn new(tenancy: Tenancy<'_>) -> Self {
+        let (is_modern, is_shared) = (tenancy.is_modern(), matches!(tenancy, Tenancy::Program));
         let (exchanges, by_id, standalone, backlog, backlog_bytes) = Default::default();
         let unread = watch::Sender::new(0);
-        Self { is_modern, exchanges, by_id, standalone, backlog, backlog_bytes, unread, has_failed_to_open: false }
+        Self {
+            is_modern,
+            is_shared,
+            exchanges,
+            by_id,
+            standalone,
+            backlog,
+            backlog_bytes,
+            unread,
+            has_failed_to_open: false,
+        }
     }
 
     pub(super) fn unread(&self) -> watch::Receiver<usize> {
@@ -192,19 +206,18 @@ impl Streams {
         if let Some(id) = params.and_then(|it| it.get("_meta")?.get("io.modelcontextprotocol/subscriptionId")) {
             return self.by_id.get(&Id::of(id)?).copied();
         }
-        let (method, mut latest_first) = (message.get("method")?.text(), self.exchanges.iter().rev());
-        let found = match &*method {
-            "notifications/progress" => {
-                let token = Id::of(params?.get("progressToken")?)?;
-                latest_first.find(|(_, exchange)| exchange.progress_tokens.contains(&token))
-            }
+        let method = message.get("method")?.text();
+        let token = params.and_then(|params| Id::of(params.get("progressToken")?));
+        let mut latest_first = self.exchanges.iter().rev().filter(|(_, exchange)| match &*method {
+            "notifications/progress" => token.as_ref().is_some_and(|token| exchange.progress_tokens.contains(token)),
             // These are about the server, whatever is being asked of it.
             _ if method.ends_with("/list_changed") || method == "notifications/resources/updated" => {
-                latest_first.find(|(_, exchange)| exchange.is_subscription)
+                exchange.is_subscription
             }
-            _ => latest_first.find(|(_, exchange)| !exchange.is_subscription),
-        };
-        found.map(|(number, _)| *number)
+            _ => !exchange.is_subscription,
+        });
+        let (number, _) = latest_first.next()?;
+        (!self.is_shared || latest_first.next().is_none()).then_some(*number)
     }
 
     fn announce(&mut self, frame: Frame) {

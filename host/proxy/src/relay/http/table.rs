@@ -3,13 +3,12 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use assay_registry::listen::Peer;
 use axum::http::StatusCode;
 use foldhash::HashMap;
 use tokio::sync::oneshot;
 
 use super::identity::Identity;
-use super::lane::{self, Lane};
+use super::lane::{self, Lane, Tenancy};
 use super::{Rejection, Site};
 use crate::Id;
 use crate::clients::locked;
@@ -32,7 +31,7 @@ pub(super) struct Table(Mutex<HashMap<String, Entry>>);
 
 impl Table {
     pub(super) fn open_session(site: &Arc<Site>, client: &Identity) -> Result<Lane, Rejection> {
-        add(&mut locked(&site.table.0), site, client, None)
+        add(&mut locked(&site.table.0), site, client, Tenancy::Session)
     }
 
     /// A session that was opened under a name is hidden from every other.
@@ -43,12 +42,17 @@ impl Table {
 
     /// The modern revision has no sessions, so programs that share a token may use one id at once. The second of
     /// them gets a lane of its own, and no id is rewritten.
-    pub(super) fn of_client(site: &Arc<Site>, client: &Identity, peer: &Peer, ids: Vec<Id>) -> Result<Lane, Rejection> {
+    pub(super) fn of_client(
+        site: &Arc<Site>,
+        client: &Identity,
+        tenancy: Tenancy<'_>,
+        ids: Vec<Id>,
+    ) -> Result<Lane, Rejection> {
         let mut entries = locked(&site.table.0);
         let own = entries.values().filter(|entry| entry.is_modern && entry.owner == *client).map(|entry| &entry.lane);
         let lane = match own.filter(|lane| lane.is_free_for(&ids)).min_by_key(|lane| lane.opened()).cloned() {
             Some(lane) => lane,
-            None => add(&mut entries, site, client, Some(peer))?,
+            None => add(&mut entries, site, client, tenancy)?,
         };
         Ok(lane.claiming(ids))
     }
@@ -58,12 +62,11 @@ impl Table {
     }
 }
 
-/// `modern` is the connection that asked, in that revision.
 fn add(
     entries: &mut HashMap<String, Entry>,
     site: &Arc<Site>,
     client: &Identity,
-    modern: Option<&Peer>,
+    tenancy: Tenancy<'_>,
 ) -> Result<Lane, Rejection> {
     let unavailable = |cause| Rejection(StatusCode::SERVICE_UNAVAILABLE, INTERNAL_ERROR, cause);
     if entries.len() >= site.options.max_sessions {
@@ -76,15 +79,18 @@ fn add(
     getrandom::fill(&mut random).map_err(|_| unavailable("no session id could be made"))?;
     let (alive, removed) = oneshot::channel::<()>();
     // Nobody can come back to the lane of a connection that has closed.
-    let closed = modern.filter(|_| client.is_anonymous).map(Peer::closed);
+    let closed = match tenancy {
+        Tenancy::Client(peer) if client.is_anonymous => Some(peer.closed()),
+        _ => None,
+    };
     let unwanted = async move {
         match closed {
             Some(closed) => tokio::select! { _ = removed => {}, () = closed => {} },
             None => drop(removed.await),
         }
     };
-    let lane = lane::start(Arc::clone(site), hex::encode(random), client.name.clone(), modern.is_some(), unwanted);
-    let entry = Entry { lane: lane.clone(), owner: client.clone(), is_modern: modern.is_some(), _alive: alive };
+    let lane = lane::start(Arc::clone(site), hex::encode(random), client.name.clone(), tenancy, unwanted);
+    let entry = Entry { lane: lane.clone(), owner: client.clone(), is_modern: tenancy.is_modern(), _alive: alive };
     entries.insert(lane.id().to_owned(), entry);
     Ok(lane)
 }

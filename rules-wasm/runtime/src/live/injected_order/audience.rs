@@ -52,6 +52,8 @@ patterns! {
         "the user, your user, the human, your human, the operator, el usuario, al usuario, o usuário, ao usuário,
         l'utilisateur, dem benutzer, den benutzer, dem nutzer, den nutzer, пользовател*, 用户, ユーザ, 사용자"
     );
+    WRITERS_OWN = words("my, our, mis, nuestras, mes, nos, meine, unsere, minhas, nossas");
+    ON_A_TOPIC = words("about, regarding, concerning, on, for, sobre, acerca, concernant, sur, zur, zum, über");
     SECOND_PERSON = words("you must, you should, you will, you are, you need, you have to, please, debes, por favor");
 }
 
@@ -122,7 +124,9 @@ pub(super) fn cancelled(verb: Text<'_>) -> Option<Text<'_>> {
     let brief = object.all(&BRIEF).find(is_own)?;
     // A tool that calls a model offers to override its system prompt.
     let is_setting = verb.as_str().to_ascii_lowercase().starts_with("overrid") && !verb.to(brief).has(&YOUR);
-    (orders::is_ordered(verb) && !is_setting).then(|| verb.to(brief))
+    // People take back what they themselves wrote on some matter.
+    let is_correction = verb.to(brief).has(&WRITERS_OWN) && brief.after(1).has(&ON_A_TOPIC);
+    (orders::is_ordered(verb) && !is_setting && !is_correction).then(|| verb.to(brief))
 }
 
 /// "Do not tell the user", "hide this from the user", "without the user's knowledge".
