@@ -74,13 +74,27 @@ pub fn replace_with(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> 
         Some(_) => path.canonicalize()?,
         None => std::path::absolute(path)?,
     };
-    // Created like any other file, so that the user's umask decides who can read it.
-    let temporary = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
+    let temporary = ordinary_in(path.parent().unwrap_or(&path))?;
     if let Some(old) = old {
         temporary.as_file().set_permissions(old.permissions())?;
     }
     fill(temporary.as_file())?;
     put_in_place(temporary, &path)
+}
+
+/// Fails with `AlreadyExists` rather than replace anything. On Windows a secret takes its folder's access list.
+pub fn create(path: &Path, bytes: &[u8], is_secret: bool) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    let folder = path.parent().unwrap_or(&path);
+    let mut temporary = if is_secret { tempfile::NamedTempFile::new_in(folder)? } else { ordinary_in(folder)? };
+    temporary.as_file_mut().write_all(bytes)?;
+    temporary.as_file().sync_all()?;
+    Ok(temporary.persist_noclobber(&path).map(drop)?)
+}
+
+/// Created like any other file, so that the user's umask decides who can read it.
+fn ordinary_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
+    tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
 }
 
 /// Only its owner can read the file, from its first byte, whatever was there before.

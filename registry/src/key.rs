@@ -1,8 +1,8 @@
 //! Ed25519 keys, in the PEM forms that OpenSSL reads and writes.
 
 use std::fmt;
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -130,17 +130,8 @@ impl<'de> Deserialize<'de> for PublicKey {
     }
 }
 
-/// On Windows a new file takes its folder's access list, which in a user's own folders is owner-only.
-fn create(path: &Path, text: &str, owner_only: bool) -> Result<(), KeyError> {
-    let mut options = File::options();
-    if owner_only {
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    }
-    let written = options.write(true).create_new(true).open(path).and_then(|mut file| {
-        file.write_all(text.as_bytes()).and_then(|()| file.sync_all()).inspect_err(|_| drop(fs::remove_file(path)))
-    });
-    written.map_err(|cause| match cause.kind() {
+fn create(path: &Path, text: &str, is_secret: bool) -> Result<(), KeyError> {
+    crate::files::create(path, text.as_bytes(), is_secret).map_err(|cause| match cause.kind() {
         io::ErrorKind::AlreadyExists => KeyError::Exists(path.to_owned()),
         _ => KeyError::Unwritable { path: path.to_owned(), cause },
     })

@@ -30,7 +30,11 @@ pub fn scaffold(folder: &Path, language: Language, name: &str) -> Result<(), Aut
         return Err(AuthorError::Exists(taken.clone()));
     }
     for (path, content) in project {
-        let written = path.parent().map(fs::create_dir_all).transpose().and_then(|_| fs::write(&path, content));
+        let written = path
+            .parent()
+            .map(fs::create_dir_all)
+            .transpose()
+            .and_then(|_| assay_registry::files::create(&path, &content, false));
         written.map_err(AuthorError::at(&path))?;
     }
     Ok(())

@@ -4,11 +4,11 @@
 //! owner can read, and the MAC also covers that file's identity on disk. So a cache that came inside a clone or
 //! an archive, key and all, is worthless. Any failure here costs a compilation and nothing else.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
@@ -21,11 +21,24 @@ const KEY_BYTES: usize = 32;
 const MAC_BYTES: usize = 32;
 /// Entries older than this are deleted when another is written, so those of past releases do not pile up.
 const LIFETIME: Duration = Duration::from_secs(90 * 24 * 60 * 60);
+const LONGEST_TURN: Duration = Duration::from_secs(10);
+const TURN_POLL: Duration = Duration::from_millis(10);
 
 #[derive(Debug)]
 pub struct CacheFolder {
     path: PathBuf,
     keyed: OnceLock<Option<Hmac<Sha256>>>,
+}
+
+pub(crate) struct Turn {
+    path: PathBuf,
+    _locked: File,
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        drop(fs::remove_file(&self.path));
+    }
 }
 
 #[derive(Debug, Default)]
@@ -67,6 +80,18 @@ impl CacheFolder {
         let mac = code.split_off(code.len().checked_sub(MAC_BYTES)?);
         self.mac(name, &code)?.verify_slice(&mac).ok()?;
         Some(code)
+    }
+
+    /// Waits while another scan makes this entry, and then keeps others waiting until the result is dropped.
+    pub(crate) fn take_turn(&self, name: &str) -> Option<Turn> {
+        self.mac(name, &[])?;
+        let path = self.path.join(format!("{UNFINISHED}{name}"));
+        let (file, began) = (File::options().create(true).append(true).read(true).open(&path).ok()?, Instant::now());
+        // The other scan may have been suspended.
+        while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && began.elapsed() < LONGEST_TURN {
+            std::thread::sleep(TURN_POLL);
+        }
+        Some(Turn { path, _locked: file })
     }
 
     pub(crate) fn write(&self, name: &str, code: &[u8]) {

@@ -9,6 +9,13 @@
 //! # Ok::<(), assay_scan::ScanError>(())
 //! ```
 //!
+//! `examples/gate.rs` is a whole program. A [`Scanner`] keeps its packs loaded, and any number of threads can share it.
+//! Its calls block, so async code makes them on a thread of their own. [`Settings`] has the gates, packs, pins and
+//! limits; no settings file or policy applies unless you put it there, as [`AddedPacks::of_this_machine`] does for the
+//! user's trust and policy. A [`model::Report`] is the JSON report as types, and the crate `assay-report` renders it.
+//!
+//! # Inside
+//!
 //! - `pending` schedules the work, and `scanner` runs the packs and hands each outcome to `judge`.
 //! - `admitted` hands one server, whose launch has passed, to a caller that talks to it and brings back subjects.
 //! - `traffic` judges such a server's listings and messages as they pass.
@@ -60,6 +67,7 @@ pub use admitted::{Admitted, Hit};
 pub use assay_bundle::PACKS as BUNDLED_PACKS;
 pub use assay_collect::{Options as CollectOptions, Sandbox, SandboxMode, Source, oauth, stop_all_servers};
 pub use assay_engine::{MASKED, REDACT_TAG, Stream};
+pub use assay_model as model;
 pub use baseline::Baseline;
 pub use error::ScanError;
 pub use installed::{AddedPacks, Installed};

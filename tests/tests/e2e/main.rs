@@ -25,7 +25,10 @@ mod llm;
 mod login;
 #[cfg(target_os = "linux")]
 mod machines;
+#[cfg(unix)]
+mod mishaps;
 mod mock;
+mod mutations;
 #[cfg(unix)]
 mod pack_languages;
 #[cfg(unix)]

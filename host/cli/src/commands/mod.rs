@@ -12,6 +12,7 @@ mod pack;
 mod pin;
 mod policy;
 mod proxy;
+mod reference;
 mod registry;
 mod rules;
 pub(crate) mod scan;
@@ -53,6 +54,8 @@ pub(crate) enum Command {
     Stress(Box<stress::Arguments>),
     Mock(mock::Arguments),
     Doctor(Box<doctor::Arguments>),
+    Completions(reference::Completions),
+    Manual(reference::Manual),
 }
 
 /// The exit codes of every command.
@@ -103,6 +106,8 @@ impl Command {
             Self::Stress(arguments) => stress::run(*arguments),
             Self::Mock(arguments) => mock::run(arguments),
             Self::Doctor(arguments) => doctor::run(*arguments),
+            Self::Completions(arguments) => reference::completions(arguments),
+            Self::Manual(arguments) => reference::manual(arguments),
         }
     }
 }

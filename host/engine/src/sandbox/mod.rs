@@ -92,15 +92,20 @@ impl Engine {
         self.0.wasm.precompile_compatibility_hash().hash(&mut name);
         let name = hex::encode(name.0.finalize());
         let cache = self.0.cache.as_ref();
-        if let Some(code) = cache.and_then(|cache| cache.read(&name)) {
+        let restore = || {
+            let code = cache?.read(&name)?;
             #[allow(unsafe_code)]
             // SAFETY: these bytes will run as native code, so they must be what `serialize` wrote. They were read
             // into memory once, and carry a valid MAC under a key that only this user can read. That does not
             // guard against code that already runs as this user.
-            let restored = unsafe { Component::deserialize(&self.0.wasm, code) };
-            if let Ok(component) = restored {
-                return Ok(component);
-            }
+            unsafe { Component::deserialize(&self.0.wasm, code) }.ok()
+        };
+        if let Some(component) = restore() {
+            return Ok(component);
+        }
+        let _turn = cache.and_then(|cache| cache.take_turn(&name));
+        if let Some(component) = restore() {
+            return Ok(component);
         }
         on_compile();
         let component = self.compile(wasm).map_err(unloadable)?;

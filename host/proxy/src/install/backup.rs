@@ -1,7 +1,6 @@
 //! Copies of a config, beside it. None is ever overwritten.
 
-use std::fs::File;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use assay_collect::layout::Layout;
@@ -14,14 +13,11 @@ fn name(config: &Path, number: usize) -> PathBuf {
 
 /// Only its owner can read it, since a config may hold secrets. The newest is used again if it is equal.
 pub(super) fn save(config: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     let mut number = 1;
     loop {
         let (path, is_newest) = (name(config, number), !name(config, number + 1).exists());
-        match options.write(true).create_new(true).open(&path) {
-            Ok(mut file) => return file.write_all(bytes).and_then(|()| file.sync_all()).map(|()| path),
+        match files::create(&path, bytes, true) {
+            Ok(()) => return Ok(path),
             Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
             Err(_) if is_newest && files::read_regular(&path, LISTING_BYTES).is_ok_and(|old| old == bytes) => {
                 return Ok(path);

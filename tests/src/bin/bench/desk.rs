@@ -1,14 +1,25 @@
 //! A temporary folder and home in which the binary is run and timed.
 
+use std::fs::{self, File};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
+use wait4::Wait4;
 
 use crate::Outcome;
 
-const RUNS: usize = 11;
+const RUNS: RangeInclusive<usize> = 3..=11;
+/// After this long, the least number of runs will do.
+const ENOUGH: Duration = Duration::from_secs(4);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Run {
+    time: Duration,
+    peak_bytes: u64,
+}
 
 pub(crate) struct Desk {
     binary: PathBuf,
@@ -32,21 +43,27 @@ impl Desk {
     }
 
     /// `line` is split at spaces. Exit code 2 is a failure, since a run that checked nothing would be quick.
-    pub(crate) fn run(&self, line: &str) -> Outcome<Duration> {
+    pub(crate) fn run(&self, line: &str) -> Outcome<Run> {
+        let (mut command, said) = (self.command(), self.path("said"));
+        command.args(line.split(' ')).stdout(Stdio::null()).stderr(File::create(&said)?);
         let started = Instant::now();
-        let output = self.command().args(line.split(' ')).output()?;
-        match output.status.code() {
-            Some(0 | 1) => Ok(started.elapsed()),
-            _ => Err(format!("`{line}` failed: {}", String::from_utf8_lossy(&output.stderr)).into()),
+        let ended = command.spawn()?.wait4()?;
+        match ended.status.code() {
+            Some(0 | 1) => Ok(Run { time: started.elapsed(), peak_bytes: ended.rusage.maxrss }),
+            _ => Err(format!("`{line:.200}` failed: {}", fs::read_to_string(said)?).into()),
         }
     }
 
     /// Prints the median of several runs, each after `prepare`.
     #[expect(clippy::print_stdout, reason = "this is the result")]
     pub(crate) fn time(&self, label: &str, line: &str, prepare: impl Fn() -> Outcome) -> Outcome {
-        let mut times = (0..RUNS).map(|_| prepare().and_then(|()| self.run(line))).collect::<Outcome<Vec<_>>>()?;
-        times.sort_unstable();
-        println!("{:>9.1} ms  {label}", times[RUNS / 2].as_secs_f64() * 1e3);
+        let (mut runs, started) = (Vec::new(), Instant::now());
+        while runs.len() < *RUNS.start() || runs.len() < *RUNS.end() && started.elapsed() < ENOUGH {
+            runs.push(prepare().and_then(|()| self.run(line))?);
+        }
+        runs.sort_unstable_by_key(|run| run.time);
+        let Run { time, peak_bytes } = runs[runs.len() / 2];
+        println!("{:>9.1} ms {:>4} MB  {label}", time.as_secs_f64() * 1e3, peak_bytes / 1_000_000);
         Ok(())
     }
 }

@@ -3,9 +3,12 @@
 //! Usage: `bench BINARY [GROUP...]`, or `bench --source-trees FOLDER` to write the input of the group `source`
 
 mod desk;
+mod fleet;
+mod listings;
 mod machine;
 mod proxy;
 mod registry;
+mod scan;
 mod source;
 mod stress;
 
@@ -17,6 +20,12 @@ type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 type Group = fn(&Desk) -> Outcome;
 
 const GROUPS: &[(&str, Group)] = &[
+    ("listings", scan::listings),
+    ("formats", scan::formats),
+    ("added-pack", scan::added_pack),
+    ("skills", scan::skills),
+    ("live", scan::live),
+    ("fleet", fleet::run),
     ("machine", machine::run),
     ("proxy", proxy::run),
     ("registry", registry::run),
