@@ -20,9 +20,9 @@ pub static PACKS: &[&[u8]] = &[
 /// The key that signed the packs, as SPKI PEM. It vouches for nothing else.
 pub const PUBLIC_KEY: &str = "\
 -----BEGIN PUBLIC KEY-----
-MCowBQYDK2VwAyEATDUU2zbpSsEx+pVkxKYaXXohzuN0tmelFNOXTmj0Jd0=
+MCowBQYDK2VwAyEAm9EhJvvmT842BFtN+Xm29gGrxiTmD0Druxly7uglwGU=
 -----END PUBLIC KEY-----
 ";
 
 /// The digest of the sources that the packs were built from.
-pub const SOURCE_DIGEST: &str = "sha256:24f8124a0d89f183d2e102fb7f2b358e8df734ff9b3fd57eb15f2c60a0b9f7d7";
+pub const SOURCE_DIGEST: &str = "sha256:169736193618788165ae2e2d6041d91c8b391664b6abd23e15c1c08d9e6125dc";
