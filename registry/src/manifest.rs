@@ -41,9 +41,11 @@ pub fn parse_manifest(json: &[u8]) -> Result<Manifest, ManifestError> {
     let supported = |version| if version == MANIFEST_VERSION { Ok(()) } else { Err(ManifestError::Version(version)) };
 
     at_most("it", json.len(), MAX_MANIFEST_BYTES, "bytes").map_err(ManifestError::Invalid)?;
-    let manifest: Manifest = serde_json::from_slice(json).or_else(|error| {
+    // One check of the whole text is quicker than one for each of its many short strings.
+    let json = str::from_utf8(json).map_err(|_| ManifestError::Invalid("it is not UTF-8".to_owned()))?;
+    let manifest: Manifest = serde_json::from_str(json).or_else(|error| {
         // A later version may have any shape, and its number is then the real cause.
-        supported(serde_json::from_slice::<Versioned>(json)?.manifest_version)?;
+        supported(serde_json::from_str::<Versioned>(json)?.manifest_version)?;
         Err(ManifestError::Json(error))
     })?;
     supported(manifest.manifest_version)?;

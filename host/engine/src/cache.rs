@@ -19,6 +19,7 @@ const KEY_FILE: &str = "key";
 const UNFINISHED: &str = "unfinished-";
 const KEY_BYTES: usize = 32;
 const MAC_BYTES: usize = 32;
+const PIECE_BYTES: usize = 32 << 10;
 /// Entries older than this are deleted when another is written, so those of past releases do not pile up.
 const LIFETIME: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 const LONGEST_TURN: Duration = Duration::from_secs(10);
@@ -59,7 +60,7 @@ impl CacheFolder {
         let mut audit = CacheAudit::default();
         for entry in fs::read_dir(&self.path)? {
             let entry = entry?;
-            match entry.file_name().to_str().filter(|name| is_entry(name)).map(|name| self.read(name)) {
+            match entry.file_name().to_str().filter(|name| is_entry(name)).map(|name| self.verified(name)) {
                 Some(Some(_)) => audit.sound += 1,
                 Some(None) => audit.damaged.push(entry.path()),
                 None => {}
@@ -68,23 +69,28 @@ impl CacheFolder {
         Ok(audit)
     }
 
-    fn mac(&self, name: &str, code: &[u8]) -> Option<Hmac<Sha256>> {
+    fn mac(&self, name: &str) -> Option<Hmac<Sha256>> {
         let keyed = self.keyed.get_or_init(|| open(&self.path).ok());
-        Some(keyed.clone()?.chain_update(name).chain_update(code))
+        Some(keyed.clone()?.chain_update(name))
     }
 
-    pub(crate) fn read(&self, name: &str) -> Option<Vec<u8>> {
+    /// The entry's file, if its MAC is right. It is read in pieces, since fresh memory costs more than the hash.
+    pub(crate) fn verified(&self, name: &str) -> Option<PathBuf> {
         // A folder that cannot be trusted is not even read.
-        self.mac(name, &[])?;
-        let mut code = fs::read(self.path.join(name)).ok()?;
-        let mac = code.split_off(code.len().checked_sub(MAC_BYTES)?);
-        self.mac(name, &code)?.verify_slice(&mac).ok()?;
-        Some(code)
+        let (mut mac, path) = (self.mac(name)?, self.path.join(name));
+        let file = File::open(&path).ok()?;
+        let mut code = (&file).take(file.metadata().ok()?.len().checked_sub(MAC_BYTES as u64)?);
+        let mut piece = [0; PIECE_BYTES];
+        while let length @ 1.. = code.read(&mut piece).ok()? {
+            mac.update(&piece[..length]);
+        }
+        (&file).read_exact(&mut piece[..MAC_BYTES]).ok()?;
+        mac.verify_slice(&piece[..MAC_BYTES]).ok().map(|()| path)
     }
 
     /// Waits while another scan makes this entry, and then keeps others waiting until the result is dropped.
     pub(crate) fn take_turn(&self, name: &str) -> Option<Turn> {
-        self.mac(name, &[])?;
+        self.mac(name)?;
         let path = self.path.join(format!("{UNFINISHED}{name}"));
         let (file, began) = (File::options().create(true).append(true).read(true).open(&path).ok()?, Instant::now());
         // The other scan may have been suspended.
@@ -95,7 +101,7 @@ impl CacheFolder {
     }
 
     pub(crate) fn write(&self, name: &str, code: &[u8]) {
-        if let Some(mac) = self.mac(name, code) {
+        if let Some(mac) = self.mac(name).map(|mac| mac.chain_update(code)) {
             // No sync is needed: an entry that a crash cut short fails its MAC.
             let written = temporary(&self.path, &[code, &mac.finalize().into_bytes()]);
             drop(written.and_then(|file| Ok(file.persist(self.path.join(name))?)));

@@ -163,7 +163,7 @@ fn reported_bytes(outcome: &wit::Outcome) -> usize {
 }
 
 /// The hits of one pack's patterns, by its own numbers, and subjects whose rows point at those.
-fn own_hits(tables: &Tables, numbers: &[u16]) -> (Vec<wit::Subject>, Vec<Row<wit::Hit>>) {
+fn own_hits(tables: &Tables, numbers: &[u16]) -> (Vec<Row<wit::Subject>>, Vec<Row<wit::Hit>>) {
     const CHUNK: usize = 128;
     let mut kept = [Row(wit::Hit { pattern: 0, span: wit::Range { start: 0, end: 0 } }); CHUNK];
     let mut hits = Vec::with_capacity(tables.hits.len() / 2);
@@ -179,7 +179,7 @@ fn own_hits(tables: &Tables, numbers: &[u16]) -> (Vec<wit::Subject>, Vec<Row<wit
             }
             hits.extend_from_slice(&kept[..count]);
         }
-        wit::Subject { hits: wit::Range { start, end: hits.len() as u32 }, ..*subject }
+        Row(wit::Subject { hits: wit::Range { start, end: hits.len() as u32 }, ..*subject })
     });
     (subjects.collect(), hits)
 }

@@ -5,9 +5,8 @@ mod instance;
 mod rows;
 mod wasi;
 
-use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use assay_model::say;
@@ -36,6 +35,7 @@ pub(crate) type Loaded = bindings::PackPre<Guest>;
 
 /// How often running packs are checked against their deadlines.
 const TICK: Duration = Duration::from_millis(50);
+const LARGE_PACK_BYTES: usize = 1 << 20;
 
 #[derive(Clone)]
 pub struct Engine(Arc<Runtime>);
@@ -45,8 +45,9 @@ struct Runtime {
     linker: Linker<Guest>,
     limits: Limits,
     cache: Option<CacheFolder>,
-    /// Locked while a pack compiles. One pack keeps every core busy, and two at once would only take more memory.
-    compilers: Mutex<OnceCell<Option<rayon::ThreadPool>>>,
+    compilers: OnceLock<Option<rayon::ThreadPool>>,
+    /// Held while a large pack compiles. It keeps every core busy, and two at once would only take more memory.
+    large_turn: Mutex<()>,
 }
 
 impl Engine {
@@ -57,6 +58,8 @@ impl Engine {
         config.epoch_interruption(true).max_wasm_stack(STACK_BYTES);
         // Traps are reported by cause, so the tables that map code to source would only slow each load.
         config.generate_address_map(false).wasm_backtrace_max_frames(None);
+        // Only debuggers read these, but Windows needs them.
+        config.native_unwind_info(cfg!(windows));
         config.relaxed_simd_deterministic(true);
         let wasm = wasmtime::Engine::new(&config).map_err(failed)?;
         let mut linker = Linker::new(&wasm);
@@ -69,7 +72,14 @@ impl Engine {
             }
         };
         std::thread::Builder::new().spawn(tick).map_err(|error| EngineError(error.to_string()))?;
-        Ok(Self(Arc::new(Runtime { wasm, linker, limits, cache, compilers: Mutex::default() })))
+        Ok(Self(Arc::new(Runtime {
+            wasm,
+            linker,
+            limits,
+            cache,
+            compilers: OnceLock::new(),
+            large_turn: Mutex::default(),
+        })))
     }
 
     /// Asks a freshly built component for its manifest.
@@ -93,12 +103,17 @@ impl Engine {
         let name = hex::encode(name.0.finalize());
         let cache = self.0.cache.as_ref();
         let restore = || {
-            let code = cache?.read(&name)?;
+            let path = cache?.verified(&name)?;
             #[allow(unsafe_code)]
-            // SAFETY: these bytes will run as native code, so they must be what `serialize` wrote. They were read
-            // into memory once, and carry a valid MAC under a key that only this user can read. That does not
-            // guard against code that already runs as this user.
-            unsafe { Component::deserialize(&self.0.wasm, code) }.ok()
+            // SAFETY: this file will run as native code, so it must be what `serialize` wrote, and must not change.
+            // It carries a valid MAC under a key that only this user can read, lies in a folder that only this user
+            // can enter, and is only ever replaced whole by another such file. That does not guard against code that
+            // already runs as this user.
+            unsafe {
+                // Mapping it fails on a file system that is mounted `noexec`.
+                let copied = || Component::deserialize(&self.0.wasm, std::fs::read(&path).ok()?).ok();
+                Component::deserialize_file(&self.0.wasm, &path).ok().or_else(copied)
+            }
         };
         if let Some(component) = restore() {
             return Ok(component);
@@ -118,8 +133,8 @@ impl Engine {
     /// Compiling spreads over a pool of its own, from a thread of its own. A scan's worker that waited on the
     /// shared pool would take up other jobs meanwhile, and one of those may wait for this very pack.
     fn compile(&self, wasm: &[u8]) -> wasmtime::Result<Component> {
-        let compilers = self.0.compilers.lock().unwrap_or_else(PoisonError::into_inner);
-        let pool = compilers.get_or_init(|| rayon::ThreadPoolBuilder::new().build().ok());
+        let _turn = (wasm.len() > LARGE_PACK_BYTES).then(|| self.0.large_turn.lock());
+        let pool = self.0.compilers.get_or_init(|| rayon::ThreadPoolBuilder::new().build().ok());
         let pool = pool.as_ref().ok_or_else(|| {
             wasmtime::format_err!(
                 "{}",

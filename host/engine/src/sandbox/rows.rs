@@ -19,7 +19,7 @@ pub(crate) struct Batch<'a> {
     pub(crate) server: u32,
     pub(crate) text: &'a [u8],
     pub(crate) labels: &'a [&'a str],
-    pub(crate) subjects: &'a [wit::Subject],
+    pub(crate) subjects: &'a [Row<wit::Subject>],
     pub(crate) fields: &'a [Row<wit::Field>],
     pub(crate) sentences: &'a [Row<wit::Range>],
     pub(crate) hits: &'a [Row<wit::Hit>],
@@ -37,6 +37,14 @@ pub(crate) trait Layout: Lower {
 impl Layout for wit::Range {
     fn words(&self) -> impl AsRef<[u32]> {
         [self.start, self.end]
+    }
+}
+
+impl Layout for wit::Subject {
+    fn words(&self) -> impl AsRef<[u32]> {
+        let Self { id, name, fields, hits, params, has_facts } = *self;
+        let facts = u32::from(has_facts);
+        [id, name.start, name.end, fields.start, fields.end, hits.start, hits.end, params.start, params.end, facts]
     }
 }
 

@@ -80,7 +80,7 @@ fn server_everything_passes_the_same_conformance_scenarios() {
     let mut expected = conformance(&server.url("/mcp"));
     assert!(expected.values().filter(|passed| **passed).count() >= 10, "{expected:#?}");
     // Unlike the server, the proxy checks Host and Origin, and answers 404 for a session that has ended.
-    for mended in ["server-dns-rebinding-protection", "server-session-lifecycle"] {
+    for mended in ["server-dns-rebinding-protection", "server-server-session-lifecycle"] {
         assert_eq!(expected.insert(mended.to_owned(), true), Some(false));
     }
     assert_eq!(conformance(&Front::start(&[], &[server.url("/mcp")]).url), expected);
