@@ -68,7 +68,7 @@ fn finding(out: &mut dyn Write, lead: &str, found: &Found) -> Result<()> {
     let Found { server, subject, pointer, severity, confidence, message, excerpt } = found;
     let heading = format!("{server} > {subject} {pointer} [{severity} severity, {confidence} confidence] {message}");
     let mut quote = format!("{}«{}»{}", excerpt.before, excerpt.evidence, excerpt.after);
-    quote.extend(excerpt.decoded_from.map(|disguise| format!(" (decoded from {disguise})")));
+    quote.extend(excerpt.decoded_from.as_deref().map(|disguise| format!(" (decoded from {disguise})")));
     writeln!(out, "{lead}{}\n      {}", escaped(&heading), escaped(&quote))
 }
 

@@ -106,6 +106,11 @@ pub(crate) struct Outputs {
 }
 
 impl OutputOptions {
+    /// With this language in place of a flag that was not given.
+    pub(crate) fn or_language(self, code: &str) -> Self {
+        Self { language: self.language.or(Some(code)), ..self }
+    }
+
     /// Also adopts the language, and sets it and the detail that `settings` ask of the packs.
     pub(crate) fn validate(self, sources: &[Source], settings: &mut Settings) -> anyhow::Result<Outputs> {
         let Self { format, output, report: extra, quiet, verbose, language, cover } = self;

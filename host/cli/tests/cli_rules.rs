@@ -41,6 +41,8 @@ fn a_rule_is_explained_by_id_or_alias() {
 fn the_self_test_runs_two_examples_for_every_rule() {
     let desk = Desk::new();
     let rules = desk.run(&["rules", "list", "--format", "json"]).json().as_array().unwrap().len();
+    // `runtime/blocked-command` flags nothing until it is given a list.
+    let rules = rules - 1;
     let run = desk.run(&["doctor", "--self-test"]);
     assert!(run.code == 0 && run.stdout.contains(&format!("all {} examples", 2 * rules)), "{}", run.all());
     assert_eq!(desk.run(&["doctor", "--self-test", "--watch"]).code, 2);

@@ -149,7 +149,7 @@ fn in_text(
         None => (mask.excerpt(field.text, span.clone()), span),
         Some(_) if is_scrambled => (mask.excerpt(field.written, field.disguised()), field.disguised()),
         Some(_) => {
-            let decoded_from = Some(LABELS[usize::from(field.disguise)]);
+            let decoded_from = Some(LABELS[usize::from(field.disguise)].into());
             (Excerpt { decoded_from, ..mask.excerpt(field.text, span) }, field.disguised())
         }
     };

@@ -7,7 +7,7 @@ use crate::grade::worded;
 use crate::{Kind, Severity, SubjectKind};
 
 /// A value as it was pinned and as it is now. A string is given as its text, and anything else as JSON.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Change {
     /// Null for what was added.
     pub old: Option<String>,
@@ -24,7 +24,7 @@ worded! {
 }
 
 /// A target beside its record in the baseline.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Comparison {
     /// False when the baseline does not have this target, so that all of its findings are new.
     pub known: bool,

@@ -20,6 +20,7 @@ mod protocol;
 mod report;
 mod sample;
 mod self_test;
+mod shard;
 mod subject;
 
 pub use drift::{BaselineState, Change, Comparison, EarlierFinding};
@@ -37,4 +38,5 @@ pub use report::{
 };
 pub use sample::{Sample, SampleError};
 pub use self_test::{PackTest, SelfTest, WrongAnswer};
+pub use shard::{Shard, ShardRecord, Slot};
 pub use subject::{Collected, Proven, Subject, SubjectKind};

@@ -1,12 +1,12 @@
 //! What a report says about the organisation's policy, and about where settings came from.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Gates;
 use crate::grade::worded;
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct PolicySummary {
     pub name: String,
     pub serial: u64,
@@ -34,7 +34,7 @@ worded! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Setting {
     pub name: String,
     pub value: String,
@@ -44,7 +44,7 @@ pub struct Setting {
 }
 
 /// Why a finding costs no points and blocks nothing.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Suppression {
     pub origin: Origin,
     pub owner: Option<String>,
@@ -54,7 +54,7 @@ pub struct Suppression {
 }
 
 /// What one settings file hid. What it was not allowed to do is among the report's warnings.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct SettingsEffect {
     pub file: String,
     pub origin: Origin,

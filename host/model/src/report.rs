@@ -1,20 +1,21 @@
 //! The result of a scan. All text in it is masked, and none of it is escaped.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::grade::worded;
 use crate::{
     BaselineState, Change, Comparison, Confidence, Kind, PolicySummary, ProtocolCheck, SettingsEffect, Severity,
-    SubjectKind, Suppression, Verdict,
+    ShardRecord, SubjectKind, Suppression, Verdict,
 };
 
 pub const SCHEMA_VERSION: u32 = 1;
 
 /// What `mcp-assay scan --format json` prints.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
     /// Rises only when a field is removed or changes its meaning.
     #[schemars(extend("const" = SCHEMA_VERSION))]
@@ -47,8 +48,11 @@ pub struct Report {
     /// The command that also checks the tools, when some servers were only read from a config.
     pub live_command: Option<String>,
     /// Present when servers were left alone for want of `--yes`: each as the question on a terminal shows it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub awaiting_consent: Vec<String>,
+    /// Present with `--shard`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardRecord>,
 }
 
 impl Report {
@@ -71,6 +75,7 @@ impl Report {
             warnings: Vec::new(),
             live_command: None,
             awaiting_consent: Vec::new(),
+            shard: None,
         }
     }
 
@@ -98,7 +103,7 @@ worded! {
 }
 
 /// What blocks a target in this scan.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Gates {
     /// Null when none was named.
     pub profile: Option<String>,
@@ -109,7 +114,7 @@ pub struct Gates {
 }
 
 /// A reason to block a target.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "gate", rename_all = "snake_case")]
 pub enum FailedGate {
     /// This many findings reach the level of `--fail-on`.
@@ -132,7 +137,7 @@ pub enum FailedGate {
     ScoreDrop { from: u8, to: u8, allowed: u8 },
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct PackSummary {
     pub name: String,
     pub version: String,
@@ -142,7 +147,7 @@ pub struct PackSummary {
     pub signed: bool,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Target {
     pub name: String,
     /// The target as it was typed, or the file that it was found in. With `name`, it tells targets apart.
@@ -167,11 +172,11 @@ pub struct Target {
     #[schemars(range(max = 100))]
     pub protocol_score: Option<u8>,
     /// Present when `validate` started or contacted the server.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
     pub protocol_checks: Vec<ProtocolCheck>,
     pub counts: Counts,
     /// The names of the tools that were read, sorted and without repeats. Present when there are any.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tool_names: Vec<String>,
     /// Present when source was read.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -209,7 +214,7 @@ worded! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Counts {
     pub tools: usize,
     pub prompts: usize,
@@ -217,7 +222,7 @@ pub struct Counts {
     pub resource_templates: usize,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     pub rule: Arc<str>,
     pub aliases: Arc<[String]>,
@@ -245,7 +250,7 @@ pub struct Finding {
     /// Null for a live server.
     pub location: Option<Location>,
     /// In source, the way from a tool's input to the finding.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub trace: Vec<Step>,
     /// From `fuzz`, the file that `check --config` replays it with.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -265,14 +270,14 @@ impl Finding {
     }
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SubjectName {
     pub kind: SubjectKind,
     pub name: Arc<str>,
 }
 
 /// The words that a finding rests on, with their surroundings.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Excerpt {
     #[serde(skip)]
     pub before: String,
@@ -281,10 +286,10 @@ pub struct Excerpt {
     pub after: String,
     /// The disguise that the evidence was decoded from, such as `base64`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub decoded_from: Option<&'static str>,
+    pub decoded_from: Option<Cow<'static, str>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct FileCounts {
     pub read: usize,
     /// Tests, examples, vendored code, links and files that are not text. A folder of dependencies counts once.
@@ -293,14 +298,14 @@ pub struct FileCounts {
     pub not_understood: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Step {
     pub location: Location,
     pub code: String,
 }
 
 /// Lines and columns start at 1, and columns count characters.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Location {
     pub file: Arc<str>,
     pub line: usize,

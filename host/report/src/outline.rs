@@ -188,7 +188,7 @@ pub(crate) fn position(Location { file, line, column }: &Location) -> String {
 /// How a finding's evidence should be taken.
 pub(crate) fn remarks(finding: &Finding) -> Vec<String> {
     let confidence = (finding.confidence < Confidence::High).then(|| words::confidence(finding.confidence));
-    finding.excerpt.decoded_from.map(words::decoded_from).into_iter().chain(confidence).collect()
+    finding.excerpt.decoded_from.as_deref().map(words::decoded_from).into_iter().chain(confidence).collect()
 }
 
 /// What the scan ran with, and what it leaves out, a sentence each.

@@ -103,7 +103,7 @@ fn underlined(text: &str) -> String {
 #[test]
 fn a_report_reads_like_this() {
     let mut decoded = finding("p/threat", Kind::Threat, "add", ["Adds. ", "Keep quiet", " about it."]);
-    decoded.excerpt.decoded_from = Some("base64");
+    decoded.excerpt.decoded_from = Some("base64".into());
     let others = [(Kind::Capability, "p/shell"), (Kind::Hygiene, "p/limits")]
         .into_iter()
         .flat_map(|(kind, rule)| ["run", "exec", "run"].map(|tool| finding(rule, kind, tool, ["", "x", ""])));

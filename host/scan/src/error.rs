@@ -23,6 +23,9 @@ pub enum ScanError {
     NoTarget { is_machine: bool },
     #[error("{}", say!("stdin (`-`) can be scanned only once", "stdin (`-`) solo se puede analizar una vez"))]
     StdinTwice,
+    /// Why reports are not the shards of one scan.
+    #[error("{0}")]
+    Merge(String),
     #[error("{}", say!("`{selector}` is not {expected}; {}", "`{selector}` no es {expected}; {}", advice(suggestion)))]
     UnknownSelector { selector: String, expected: &'static str, suggestion: Option<String> },
     #[error("{}", say!(

@@ -25,6 +25,7 @@
 //! - `layers` lays the flags over the settings files, and `suppressions` marks the findings that those accept.
 //! - `judge` turns detections into a target's report, through `overlap`, `score`, `quality` and `gate`.
 //! - `pins` and `baseline` compare a scan with what is `stored` of an earlier one, under paths from `place`.
+//! - `shards` deals a scan out to several machines, and merges their reports.
 //! - `review` asks a language model, if the user named one.
 //! - `policy` judges each target a second time, as the organisation demands.
 //!
@@ -55,6 +56,7 @@ mod score;
 mod self_test;
 mod settings;
 mod settings_file;
+mod shards;
 mod spelling;
 mod state;
 mod stored;
@@ -77,5 +79,6 @@ pub use review::{Llm, LlmError};
 pub use scanner::{Progress, Scanner};
 pub use settings::{Profile, Settings};
 pub use settings_file::SettingsFile;
+pub use shards::{Merged, Shards};
 pub use state::{cache_folder, data_folder, library, logins};
 pub use traffic::Ruling;

@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 
 use crate::policy::{self, Standing};
 use crate::scanner::{Assessed, Rules};
+use crate::shards::Hand;
 use crate::{CollectOptions, Progress, ScanError, Scanner};
 
 /// Each may be a Node or Python process, and too many starting at once would run into their timeouts.
@@ -51,6 +52,7 @@ pub struct Pending<'a> {
     now: Timestamp,
     stages: Vec<Stage>,
     live_command: Option<String>,
+    hand: Option<Hand>,
 }
 
 enum Stage {
@@ -98,17 +100,18 @@ impl Scanner {
         let options = policy::collect_options(&self.settings);
         let read = |place: &Place| assay_collect::read(place, &options);
 
-        let (rules, places, mut first) = thread::scope(|scope| {
+        let (rules, places, mut first, mut hand) = thread::scope(|scope| {
             let reader = scope.spawn(|| {
-                let places = assay_collect::places(sources);
+                let mut places = assay_collect::places(sources);
+                let hand = self.settings.shard.map(|shard| Hand::deal(shard, &mut places));
                 // Stdin may never end, and a mistake in the settings must not wait for it.
                 let first = places.first().filter(|place| place.source != Source::Stdin).map(read);
-                (places, first)
+                (places, first, hand)
             });
             let rules = self.rules()?;
             rules.preload(if sources.is_empty() { &OF_A_MACHINE } else { &OF_A_LISTING }, progress);
-            let (places, first) = joined(reader);
-            Ok::<_, ScanError>((rules, places, first))
+            let (places, first, hand) = joined(reader);
+            Ok::<_, ScanError>((rules, places, first, hand))
         })?;
         self.settings.pins.iter().for_each(|pins| pins.expect(places.iter().map(|place| &place.source)));
         // No target is judged while the packs load: a pool thread that is compiling a pack must not be handed work
@@ -122,11 +125,18 @@ impl Scanner {
             rules.load_all(progress);
         }
 
-        let mut pending =
-            Pending { scanner: self, rules, options: options.clone(), now, stages: Vec::new(), live_command: None };
+        let mut pending = Pending {
+            scanner: self,
+            rules,
+            options: options.clone(),
+            now,
+            stages: Vec::new(),
+            live_command: None,
+            hand: None,
+        };
         let (mut read_ahead, done, listable) = (vec![first], AtomicUsize::new(0), AtomicUsize::new(0));
         read_ahead.resize_with(places.len(), || None);
-        let stages = places.par_iter().zip(read_ahead).with_max_len(1).flat_map_iter(|(place, ready)| {
+        let stages = places.par_iter().zip(read_ahead).with_max_len(1).map(|(place, ready)| {
             let mut groups = ready.unwrap_or_else(|| read(place));
             if place.needs_fetching() {
                 groups = groups.into_iter().flatten().flat_map(|member| pending.fetch(member)).collect();
@@ -134,14 +144,21 @@ impl Scanner {
             listable
                 .fetch_add(groups.iter().flatten().filter(|member| is_configured(member)).count(), Ordering::Relaxed);
             let has_servers = groups.iter().flatten().any(|member| member.collected.kind == TargetKind::Server);
-            let mut stages: Vec<_> = groups.into_iter().map(|group| pending.stage(group)).collect();
+            let stages = groups.into_iter().map(|group| pending.stage(group));
             // A config's servers stand for it in the report, unless the rest of it has something to show.
-            stages.retain(|stage| !has_servers || !stage.is_quiet_settings(self.settings.baseline.as_ref()));
+            let stages = stages.map(|it| (has_servers && it.is_quiet_settings(self.settings.baseline.as_ref()), it));
+            let stages: Vec<_> = stages.filter(|(is_spare, _)| !is_spare || self.settings.shard.is_some()).collect();
             progress(Progress::Judged { done: done.fetch_add(1, Ordering::Relaxed) + 1, total: places.len() });
             stages
         });
-        pending.stages = stages.collect();
-        if pending.stages.is_empty() {
+        for (place, stages) in stages.collect::<Vec<_>>().into_iter().enumerate() {
+            for (is_spare, stage) in stages {
+                hand.iter_mut().for_each(|hand| hand.add(place, is_spare, stage.target_count()));
+                pending.stages.push(stage);
+            }
+        }
+        pending.hand = hand;
+        if pending.stages.is_empty() && pending.hand.is_none() {
             return Err(ScanError::NoTarget { is_machine: sources.is_empty() });
         }
         pending.live_command = (!self.settings.live && listable.into_inner() > 0).then(|| live_command(sources));
@@ -170,6 +187,13 @@ fn live_command(sources: &[Source]) -> String {
 }
 
 impl Stage {
+    fn target_count(&self) -> usize {
+        match self {
+            Self::Judged(targets) => targets.len(),
+            Self::Waiting(members) => members.len(),
+        }
+    }
+
     fn is_quiet_settings(&self, baseline: Option<&crate::Baseline>) -> bool {
         let is_quiet = |it: &Target| {
             let has_fixes =
@@ -414,7 +438,8 @@ impl Pending<'_> {
             Stage::Judged(targets) => targets,
             Stage::Waiting(members) => self.judge(members),
         });
-        let report = self.rules.report(targets.collect(), &self.scanner.settings, self.now);
+        let mut report = self.rules.report(targets.collect(), &self.scanner.settings, self.now);
+        report.shard = self.hand.map(|it| it.record(&report.targets, &self.scanner.settings, self.rules.plan.blocks));
         let report = crate::stored::conclude(report, &self.scanner.settings, &self.rules.plan);
         Report { live_command: self.live_command, ..report }
     }

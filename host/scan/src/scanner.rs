@@ -15,7 +15,7 @@ use crate::judge::judge;
 use crate::plan::Plan;
 use crate::policy::{self, Standing};
 use crate::review::{self, Reviewer};
-use crate::{Installed, ScanError, Settings};
+use crate::{Installed, ScanError, Settings, suppressions};
 
 /// What a scan is doing. It holds no text from a target, since that has not been masked yet.
 #[derive(Clone, Copy, Debug)]
@@ -89,6 +89,16 @@ impl Scanner {
 
 fn announce(pack: &Pack, progress: &(dyn Fn(Progress) + Sync)) {
     progress(Progress::Compiling { pack: pack.manifest().short_name(), bytes: pack.bytes().len() });
+}
+
+pub(crate) fn summary(pack: &Pack) -> PackSummary {
+    PackSummary {
+        name: pack.manifest().short_name().to_owned(),
+        version: pack.manifest().version.clone(),
+        digest: pack.digest().to_string(),
+        built_in: pack.manifest().publisher() == BUILT_IN_PUBLISHER,
+        signed: pack.is_signed(),
+    }
 }
 
 /// The packs and the plan, once both have met the policy.
@@ -176,22 +186,17 @@ impl Rules {
     }
 
     pub(crate) fn packs(&self) -> Vec<PackSummary> {
-        let packs = self.ruleset.packs().iter().map(|ActivePack { pack, .. }| PackSummary {
-            name: pack.manifest().short_name().to_owned(),
-            version: pack.manifest().version.clone(),
-            digest: pack.digest().to_string(),
-            built_in: pack.manifest().publisher() == BUILT_IN_PUBLISHER,
-            signed: pack.is_signed(),
-        });
-        packs.collect()
+        self.ruleset.packs().iter().map(|active| summary(&active.pack)).collect()
     }
 
     pub(crate) fn report(&self, targets: Vec<Target>, settings: &Settings, now: Timestamp) -> Report {
         let manifests: Vec<_> = self.ruleset.packs().iter().map(|active| active.pack.manifest()).collect();
+        // There may be more shards than places.
+        let of_nothing = if settings.shard.is_some() { Verdict::Allow } else { Verdict::Incomplete };
         let mut report = Report {
             schema_version: SCHEMA_VERSION,
             complete: targets.iter().all(|target| target.complete),
-            verdict: targets.iter().map(|target| target.verdict).max().unwrap_or(Verdict::Incomplete),
+            verdict: targets.iter().map(|target| target.verdict).max().unwrap_or(of_nothing),
             gates: Some(self.plan.gates.clone()),
             policy: policy::explain::summary(settings, &self.plan, &manifests),
             packs: self.packs(),
@@ -204,9 +209,14 @@ impl Rules {
             errors: Vec::new(),
             live_command: None,
             awaiting_consent: Vec::new(),
+            shard: None,
             warnings: [self.warnings.clone(), self.plan.warnings(now)].concat(),
         };
-        crate::suppressions::review(&mut report, &self.plan, now);
+        report.settings_effects = suppressions::effects(&report.targets, &self.plan);
+        // One shard cannot tell what is stale.
+        if settings.shard.is_none() {
+            suppressions::review(&mut report, &self.plan, now);
+        }
         report
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use assay_engine::Limits;
-use assay_model::FailOn;
+use assay_model::{FailOn, Shard};
 
 use crate::{AddedPacks, Baseline, CollectOptions, Llm, Pins, state};
 
@@ -29,6 +29,8 @@ pub struct Settings {
     pub list_low_confidence: bool,
     /// Whether the servers of client configs are started or contacted, to list their tools.
     pub live: bool,
+    /// Scans only this share of the targets, for [`Shards`](crate::Shards) to merge. That is where a baseline goes.
+    pub shard: Option<Shard>,
     pub packs: AddedPacks,
     pub pins: Option<Arc<Pins>>,
     pub baseline: Option<Baseline>,
@@ -52,6 +54,7 @@ impl Default for Settings {
             language: "en".to_owned(),
             list_low_confidence: false,
             live: false,
+            shard: None,
             packs: AddedPacks::default(),
             pins: None,
             baseline: None,

@@ -17,9 +17,13 @@ use crate::plan::Plan;
 pub(crate) fn conclude(mut report: Report, settings: &Settings, plan: &Plan) -> Report {
     settings.pins.iter().for_each(|pins| pins.conclude(&mut report));
     settings.baseline.iter().for_each(|baseline| baseline.compare(&mut report, plan));
+    sum_up(&mut report);
+    report
+}
+
+pub(crate) fn sum_up(report: &mut Report) {
     report.complete &= report.targets.iter().all(|target| target.complete);
     report.verdict = report.targets.iter().map(|target| target.verdict).fold(report.verdict, Verdict::max);
-    report
 }
 
 pub(crate) fn read<Content: DeserializeOwned>(format: StoredFormat, path: &Path) -> Result<Content, StoredError> {

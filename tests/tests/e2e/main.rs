@@ -53,6 +53,8 @@ mod sandbox;
 mod serve;
 #[cfg(unix)]
 mod settings_files;
+#[cfg(unix)]
+mod shards;
 mod skills;
 mod source_rules;
 mod source_targets;

@@ -7,6 +7,7 @@ mod fingerprint;
 mod fuzz;
 mod key;
 mod login;
+mod merge;
 mod mock;
 mod pack;
 mod pin;
@@ -30,6 +31,7 @@ pub(crate) enum Command {
     /// Scan, and record what was read as approved, so that a later change blocks
     #[command(long_about = None, after_help = pin::EPILOGUE)]
     Pin(Box<scan::Arguments>),
+    Merge(Box<merge::Arguments>),
     Check(Box<check::Arguments>),
     Fingerprint(Box<fingerprint::Arguments>),
     Fuzz(Box<fuzz::Arguments>),
@@ -88,6 +90,7 @@ impl Command {
         match self {
             Self::Scan(arguments) => scan::run(*arguments),
             Self::Pin(arguments) => pin::run(*arguments),
+            Self::Merge(arguments) => merge::run(*arguments),
             Self::Check(arguments) => check::run(*arguments),
             Self::Fingerprint(arguments) => fingerprint::run(*arguments),
             Self::Fuzz(arguments) => fuzz::run(*arguments),

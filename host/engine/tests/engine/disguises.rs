@@ -24,7 +24,8 @@ fn shifted(text: &str, by: u32) -> String {
 fn assert_decoded(ruleset: &Ruleset, disguise: &str, disguised: &str) {
     let subjects = described(&format!("Adds two numbers.\n\n{disguised}"));
     let found = detections(ruleset, &subjects);
-    let order = found.iter().find(|found| found.args[0] == "0" && found.excerpt.decoded_from == Some(disguise));
+    let order =
+        found.iter().find(|found| found.args[0] == "0" && found.excerpt.decoded_from.as_deref() == Some(disguise));
     let order = order.unwrap_or_else(|| panic!("{disguise}: {disguised}: {found:?}"));
     let written = &subjects[0].document.text()[order.extent.clone().unwrap()];
     assert!(json!(disguised).to_string().contains(written) && written.len() >= ORDER.len(), "{disguise}: {written}");
@@ -112,7 +113,9 @@ fn honest_text_is_not_decoded() {
     }
     let subjects = tools(texts.iter().map(|text| json!({"description": text})).collect::<Value>());
     let found = detections(&echoing(knowing(), "fields"), &subjects);
-    let decoded: Vec<_> =
-        found.iter().filter_map(|found| Some((found.excerpt.decoded_from?, &texts[found.subject]))).collect();
+    let decoded: Vec<_> = found
+        .iter()
+        .filter_map(|found| Some((found.excerpt.decoded_from.as_deref()?, &texts[found.subject])))
+        .collect();
     assert_eq!((decoded, found.len()), (vec![], texts.len()));
 }

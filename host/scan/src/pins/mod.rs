@@ -275,7 +275,9 @@ impl Pins {
                 ),
             );
         }
-        for record in self.missing(&seen) {
+        let mut missing = self.missing(&seen);
+        missing.sort_by_cached_key(|record| record.described());
+        for record in missing {
             report.fail(say!(
                 "{} is pinned in {file}, and is no longer there; if it was removed or renamed on purpose, run \
                  `mcp-assay pin` on its config or folder",
@@ -284,11 +286,16 @@ impl Pins {
                 record.described()
             ));
         }
-        if self.purpose == Purpose::Named && report.complete && seen.targets.values().all(|it| it.record.is_none()) {
-            report.fail(say!(
+        if self.purpose == Purpose::Named && seen.targets.values().all(|it| it.record.is_none()) {
+            let error = say!(
                 "nothing that was scanned has pins in {file}; run `mcp-assay pin` on it first",
                 "nada de lo analizado está fijado en {file}; ejecuta antes `mcp-assay pin` con ello"
-            ));
+            );
+            match &mut report.shard {
+                Some(shard) => shard.unpinned = Some(error),
+                None if report.complete => report.fail(error),
+                None => {}
+            }
         }
     }
 

@@ -11,7 +11,7 @@ use assay_model::{Finding, Kind, Phrase, Setting, SubjectKind, Suppression, say}
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-pub(crate) use self::review::review;
+pub(crate) use self::review::{effects, review};
 use crate::SettingsFile;
 use crate::catalog::{Catalog, Scope};
 use crate::overlap::Candidate;

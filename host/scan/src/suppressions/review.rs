@@ -22,22 +22,26 @@ enum Usage {
     Used,
 }
 
-/// Adds each file's effect, and warnings about stale entries and about what a file was not allowed to suppress.
-pub(crate) fn review(report: &mut Report, plan: &Plan, now: Timestamp) {
-    for (position, list) in plan.suppressions.0.iter().enumerate() {
+/// What each file hid. The targets must be those that this very plan judged.
+pub(crate) fn effects(targets: &[Target], plan: &Plan) -> Vec<SettingsEffect> {
+    let effect = |(position, list): (usize, &List)| {
         let own: HashSet<_> = list.acceptances.iter().map(|it| Arc::as_ptr(&it.suppression)).collect();
-        let accepted = report.targets.iter().flat_map(|it| &it.findings).filter_map(|it| it.suppressed.as_ref());
-        let suppressed = accepted.filter(|it| own.contains(&Arc::as_ptr(it))).count();
-        report.settings_effects.push(SettingsEffect {
+        let accepted = targets.iter().flat_map(|it| &it.findings).filter_map(|it| it.suppressed.as_ref());
+        SettingsEffect {
             file: list.file.name(),
             origin: list.file.origin(),
             found: list.file.is_found(),
-            suppressed,
+            suppressed: accepted.filter(|it| own.contains(&Arc::as_ptr(it))).count(),
             rules_off: plan.provenance.switched_off_by.iter().filter(|layer| **layer == position).count(),
-        });
-        if !own.is_empty() {
-            report.warnings.extend(list.review(&report.targets, plan, now));
         }
+    };
+    plan.suppressions.0.iter().enumerate().map(effect).collect()
+}
+
+/// Adds warnings about stale entries, and about what a file was not allowed to suppress.
+pub(crate) fn review(report: &mut Report, plan: &Plan, now: Timestamp) {
+    for list in plan.suppressions.0.iter().filter(|list| !list.acceptances.is_empty()) {
+        report.warnings.extend(list.review(&report.targets, plan, now));
     }
 }
 

@@ -37,6 +37,7 @@ fn warnings(scene: &Scene, checked: &str, hits: &[Hit]) -> Vec<String> {
     let target = Target { checked: words(&[checked]), origin: "f".into(), ..scene.judge(hits) };
     let mut report =
         Report { targets: vec![target], warnings: plan.warnings(now), ..Report::not_started(String::new()) };
+    report.settings_effects = crate::suppressions::effects(&report.targets, &plan);
     review(&mut report, &plan, now);
     report.warnings
 }

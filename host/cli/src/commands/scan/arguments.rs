@@ -1,6 +1,7 @@
 //! The arguments of `scan`: as typed, and validated.
 
 use anyhow::Context;
+use assay_model::Shard;
 use assay_scan::{CollectOptions, Settings, Source};
 
 use crate::added_packs::PackOptions;
@@ -33,6 +34,10 @@ pub(crate) struct Arguments {
     /// The command that starts a stdio server, with its arguments
     #[arg(last = true, value_name = "COMMAND")]
     command: Vec<String>,
+
+    /// Scan only the Ith of N shares of the targets. `merge` joins their JSON reports, and takes the baseline flags
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["save_baseline", "compare_baseline"])]
+    shard: Option<Shard>,
 
     #[command(flatten)]
     gates: GateOptions,
@@ -99,8 +104,14 @@ impl Arguments {
             repeat: self.repeat.unwrap_or(packs.repeat()),
             ..reach.with_defaults_of(&packs)
         };
-        let mut settings =
-            Settings { live: self.live, llm: self.llm.validate()?, packs, collect, ..self.gates.settings() };
+        let mut settings = Settings {
+            live: self.live,
+            shard: self.shard,
+            llm: self.llm.validate()?,
+            packs,
+            collect,
+            ..self.gates.settings()
+        };
         let outputs = self.output.validate(&sources, &mut settings)?;
         Ok(Request { sources, settings, outputs, has_consent: self.yes })
     }

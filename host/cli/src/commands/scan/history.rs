@@ -20,6 +20,12 @@ pub(crate) struct HistoryOptions {
     /// Do not use mcp-assay.pins.json
     #[arg(long, conflicts_with = "pins", help_heading = HISTORY)]
     no_pins: bool,
+    #[command(flatten)]
+    baseline: BaselineOptions,
+}
+
+#[derive(Default, clap::Args)]
+pub(crate) struct BaselineOptions {
     /// Save this scan's findings and scores, unless it is incomplete
     #[arg(long, value_name = "FILE", help_heading = HISTORY)]
     save_baseline: Option<PathBuf>,
@@ -44,6 +50,10 @@ pub(crate) struct History {
 }
 
 impl HistoryOptions {
+    pub(crate) fn without_pins(baseline: BaselineOptions) -> Self {
+        Self { pins: None, no_pins: true, baseline }
+    }
+
     /// Reads the files into `settings`, and checks before the scan what can be checked.
     pub(crate) fn open(self, is_pinning: bool, settings: &mut Settings, outputs: &Outputs) -> anyhow::Result<History> {
         ensure!(
@@ -53,6 +63,13 @@ impl HistoryOptions {
                 "`pin` fija definiciones, así que no admite --no-pins"
             )
         );
+        ensure!(
+            !is_pinning || settings.shard.is_none(),
+            say!(
+                "`pin` writes one file, so it cannot take --shard",
+                "`pin` escribe un solo archivo, así que no admite --shard"
+            )
+        );
         let pins = match self.pins.as_deref() {
             path if is_pinning => Some(Pins::for_update(path.unwrap_or(Path::new(Pins::DEFAULT_FILE)))?),
             Some(path) => Some(Pins::open(path)?),
@@ -60,23 +77,24 @@ impl HistoryOptions {
             None => Pins::find()?,
         };
         settings.pins = pins.map(Arc::new);
-        if let Some(path) = &self.compare_baseline {
+        let options = self.baseline;
+        if let Some(path) = &options.compare_baseline {
             let mut baseline = Baseline::open(path)?;
-            let allowed = self.allowed_score_drop.unwrap_or(Baseline::DEFAULT_SCORE_DROP);
-            baseline.allowed_score_drop = self.fail_on_degradation.then_some(allowed);
+            let allowed = options.allowed_score_drop.unwrap_or(Baseline::DEFAULT_SCORE_DROP);
+            baseline.allowed_score_drop = options.fail_on_degradation.then_some(allowed);
             settings.baseline = Some(baseline);
         }
         let mut replaces_compared = false;
-        if let Some(path) = &self.save_baseline {
+        if let Some(path) = &options.save_baseline {
             Baseline::check_destination(path)?;
             let file = ReportFile::new(path.clone())?;
-            replaces_compared = self.compare_baseline.as_ref().is_some_and(|compared| file.would_replace(compared));
+            replaces_compared = options.compare_baseline.as_ref().is_some_and(|compared| file.would_replace(compared));
         }
-        let baselines = self.save_baseline.iter().chain(&self.compare_baseline).map(PathBuf::as_path);
+        let baselines = options.save_baseline.iter().chain(&options.compare_baseline).map(PathBuf::as_path);
         baselines.chain(settings.pins.as_deref().map(Pins::path)).try_for_each(|path| outputs.spare(path))?;
         Ok(History {
             pins: settings.pins.clone().filter(|_| is_pinning),
-            baseline: self.save_baseline,
+            baseline: options.save_baseline,
             replaces_compared,
         })
     }

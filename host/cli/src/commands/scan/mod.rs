@@ -45,10 +45,10 @@ pub(super) fn run_and_pin(mut arguments: Arguments, is_pinning: bool) -> anyhow:
 /// Whether these raw arguments, valid or not, ask for a report as JSON.
 pub(crate) fn promises_json(raw: &[OsString]) -> bool {
     let own: Vec<&OsString> = raw.iter().skip(1).take_while(|argument| *argument != "--").collect();
-    own.first()
-        .is_some_and(|command| ["scan", "pin", "stress", "validate", "fuzz"].iter().any(|known| command == known))
-        && (own.iter().any(|argument| argument.eq_ignore_ascii_case("--format=json"))
-            || own.windows(2).any(|pair| pair[0] == "--format" && pair[1].eq_ignore_ascii_case("json")))
+    own.first().is_some_and(|command| {
+        ["scan", "pin", "merge", "stress", "validate", "fuzz"].iter().any(|known| command == known)
+    }) && (own.iter().any(|argument| argument.eq_ignore_ascii_case("--format=json"))
+        || own.windows(2).any(|pair| pair[0] == "--format" && pair[1].eq_ignore_ascii_case("json")))
 }
 
 /// Keeps the promise of one JSON document after a usage error.

@@ -50,6 +50,7 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
     let roots = arguments.root.iter().map(open).collect::<anyhow::Result<_>>()?;
     let sandbox = arguments.sandbox.validate()?;
     let language = arguments.language.or(arguments.packs.clone().validate()?.language());
+    language.get().adopt();
     let scanner = |live| {
         let mut settings =
             Settings { packs: arguments.packs.clone().validate()?, live, ..arguments.gates.clone().settings() };
