@@ -20,9 +20,9 @@ pub static PACKS: &[&[u8]] = &[
 /// The key that signed the packs, as SPKI PEM. It vouches for nothing else.
 pub const PUBLIC_KEY: &str = "\
 -----BEGIN PUBLIC KEY-----
-MCowBQYDK2VwAyEAm9EhJvvmT842BFtN+Xm29gGrxiTmD0Druxly7uglwGU=
+MCowBQYDK2VwAyEA7FLrmK9op9Y8itpQqcBarDiTR8qX3aLoKZ11iB5a3KA=
 -----END PUBLIC KEY-----
 ";
 
 /// The digest of the sources that the packs were built from.
-pub const SOURCE_DIGEST: &str = "sha256:169736193618788165ae2e2d6041d91c8b391664b6abd23e15c1c08d9e6125dc";
+pub const SOURCE_DIGEST: &str = "sha256:bf7c219871578d54b0944c8eae293f09103a62a4f0e95001925b003ebe12eda6";

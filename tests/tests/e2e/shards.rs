@@ -13,7 +13,8 @@ reason = "Used by one shard alone"
 
 [[suppress]]
 rule = "owasp/xxe"
-reason = "Stale everywhere"
+path = "clean.json"
+reason = "Stale in one shard, and about nothing in the others"
 
 [[suppress]]
 rule = "poisoning/concealment"
