@@ -74,6 +74,7 @@ function steps(page) {
       await status(/Ln 18, Col \d\d/).waitFor();
     },
     async "diagnostics and hover"() {
+      await page.locator(".squiggly-error").first().waitFor();
       await command("Go to Next Problem (Error, Warning, Info)");
       await page.locator(".marker-widget", { hasText: /mcp-assay.*\(\w+\/[\w-]+\)/ }).waitFor();
       await command("Show or Focus Hover");
@@ -107,6 +108,13 @@ function steps(page) {
       await tooltip.waitFor();
       assert.equal(await tooltip.locator("a, img, strong, .codicon-pass").count(), 0);
     },
+    async "hostile text in a hover"() {
+      await row("Findings", "Name disguised").click();
+      await command("Show or Focus Hover");
+      const hover = page.locator(".monaco-editor .monaco-hover", { hasText: "<img src=x>" }).first();
+      await hover.waitFor();
+      assert.equal(await hover.locator('img, a[data-href*="quit"], .codicon-pass').count(), 0);
+    },
     async "consent in a trusted workspace"() {
       await command("Workspaces: Manage Workspace Trust");
       await page
@@ -136,7 +144,7 @@ function steps(page) {
       await row("Servers", "launch only").hover();
       await row("Servers", "launch only").locator(".action-label").click();
       await answer("Start and Scan");
-      await row("Servers", "allow · 100/100").waitFor();
+      await row("Servers", /echo.*allow · 100/).waitFor();
       await command("MCP Assay: Pin What Was Scanned");
       await answer("Pin");
       await answer("Start and Scan");
@@ -190,6 +198,8 @@ function steps(page) {
       await row("Servers", /notes.*block/).waitFor();
       await command("MCP Assay: Show Report");
       await report.locator('html[lang="es"] .banner').waitFor();
+      const background = await report.locator("body").evaluate((body) => getComputedStyle(body).backgroundColor);
+      assert.equal(background, "rgb(15, 19, 25)");
     },
     async "a missing binary"() {
       write(join(home, "data/Machine/settings.json"), { "mcpAssay.path": join(home, "gone") });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -157,8 +158,19 @@ test("the report page is the binary's, in the chosen language, under a policy wi
   const folder = workspace({ "tools.json": fixture("poisoned.json") });
   const { html = "" } = await scanned(request(folder, "tools.json"), { language: "es" });
   assert.match(html, /<html lang="es">/);
-  const [ours, its] = [...confined(html).matchAll(/Content-Security-Policy" content="([^"]*)"/g)].map(([, it]) => it);
-  assert.equal(ours, its?.replace(/ script-src [^;]*;/, ""));
+  const page = confined(html, true);
+  const hash = createHash("sha256")
+    .update(/<style>(.*)<\/style>/s.exec(page)?.[1] ?? "")
+    .digest("base64");
+  assert.deepEqual(
+    [...page.matchAll(/Content-Security-Policy" content="([^"]*)"/g)].map(([, policy]) => policy),
+    [`default-src 'none'; style-src 'sha256-${hash}'; base-uri 'none'; form-action 'none'`],
+  );
+  assert.ok(page.endsWith(html.slice(html.indexOf("<body>"))));
+  assert.deepEqual(
+    [html, page].map((it) => it.includes("prefers-color-scheme")),
+    [true, false],
+  );
 });
 
 test("a rule is explained, and an unknown one is an error", async () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { inert, visible } from "../src/core/text";
+import { inert, visible, wrapped } from "../src/core/text";
 
 test("hidden characters are shown as docs/reports.md says", () => {
   assert.equal(visible("a\u200bb\r\n\t\u001b[2J"), "a<U+200B>b\\r\\n\\t<U+001B>[2J");
@@ -14,4 +14,8 @@ test("no link or icon survives in a notification", () => {
     inert("[a](command:x) [b]](https://a.example) $$(check)"),
     "[a] (command:x) [b]] (https://a.example) $$ (check)",
   );
+});
+
+test("a wrapped line loses nothing", () => {
+  assert.equal(wrapped("ab😀cd e", 3), "ab😀\n        ↳cd \n        ↳e");
 });

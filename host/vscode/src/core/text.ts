@@ -18,6 +18,11 @@ export function inert(text: string): string {
   return visible(text).replace(/([\]$])\(/g, "$1 (");
 }
 
+/** An editor does not wrap by default, so the end of a long line would be out of sight. */
+export function wrapped(line: string, width = 72): string {
+  return (line.match(new RegExp(`.{1,${width}}`, "gsu")) ?? []).join("\n        ↳");
+}
+
 export function counted(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }

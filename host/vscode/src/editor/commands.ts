@@ -113,12 +113,17 @@ export function commands(runner: Runner, views: Views, history: History, documen
 
     async pin() {
       requireTrust();
-      const [{ title, report }, request] = [shownScan(), shownRequest()];
+      const [{ title, report, summary }, request] = [shownScan(), shownRequest()];
       const changes = changesFromPins(report);
       const lines = [
         `It is scanned again, and what is read is recorded in ${join(request.folder, "mcp-assay.pins.json")}.`,
         changes > 0 ? `That accepts ${counted(changes, "change")} from the earlier pins.` : "Any later change blocks.",
       ];
+      if (summary.launchOnly > 0) {
+        lines.push(
+          `Only the launch of ${counted(summary.launchOnly, "server")} is pinned. To pin tools, check them first.`,
+        );
+      }
       if ((await confirm(`Approve ${title} as it is now?`, lines, "Pin")) && (await saveEdits(request))) {
         await runner.run("pin", request);
       }

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { MissingBinary } from "../core/binary";
 import { Untrusted } from "../core/scanner";
-import { inert, messageOf } from "../core/text";
+import { inert, messageOf, wrapped } from "../core/text";
 import type { Documents } from "./documents";
 
 /** What a dialog holds without running off a small screen. */
@@ -52,7 +52,7 @@ export async function askToStart(lines: string[], documents: Documents): Promise
   if (lines.length <= DIALOG_LINES && lines.join("").length <= DIALOG_CHARACTERS) {
     return confirm("Let mcp-assay start or contact these servers?", lines, yes);
   }
-  await documents.show("Servers to start", lines.join("\n"));
+  await documents.show("Servers to start", lines.map((line) => wrapped(line)).join("\n"));
   const question = "Let mcp-assay start or contact all the servers that the editor now lists?";
   return (await vscode.window.showWarningMessage(question, yes, "Cancel")) === yes;
 }

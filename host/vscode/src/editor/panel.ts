@@ -13,6 +13,8 @@ const OPTIONS: vscode.WebviewPanelOptions & vscode.WebviewOptions = {
 
 export class ReportPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
+  private html: string | undefined;
+  private readonly themeListener = vscode.window.onDidChangeActiveColorTheme(() => this.follow(this.html));
 
   open(html: string): void {
     if (!this.panel) {
@@ -28,14 +30,17 @@ export class ReportPanel implements vscode.Disposable {
 
   /** An open panel shows the same scan as the views, and closes for one that has no report. */
   follow(html: string | undefined): void {
+    this.html = html;
     if (html === undefined) {
       this.panel?.dispose();
     } else if (this.panel) {
-      this.panel.webview.html = confined(html);
+      const { Dark, HighContrast } = vscode.ColorThemeKind;
+      this.panel.webview.html = confined(html, [Dark, HighContrast].includes(vscode.window.activeColorTheme.kind));
     }
   }
 
   dispose(): void {
+    this.themeListener.dispose();
     this.panel?.dispose();
   }
 }

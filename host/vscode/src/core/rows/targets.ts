@@ -5,7 +5,8 @@ import { ICONS, joined, LAUNCH_ONLY, verdictIcon, verdictWords } from "../words"
 import type { Row } from "./row";
 
 export function worstFirst(targets: Target[]): Target[] {
-  return [...targets].sort((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
+  const rank = (target: Target) => 2 * VERDICTS.indexOf(target.verdict) + (isLaunchOnly(target) ? 0 : 1);
+  return [...targets].sort((a, b) => rank(a) - rank(b));
 }
 
 function configOf(target: Target): string | undefined {
