@@ -95,7 +95,7 @@ export class History {
   private async entry(id: string): Promise<Entry> {
     const { version, time, title, verb, summary, request } = JSON.parse(await this.read(id, "scan.json"));
     if (version !== VERSION) {
-      throw new Error(`scan.json has version ${version}, and this extension reads version ${VERSION}`);
+      throw new Error(`scan.json has version ${JSON.stringify(version)}, and this extension reads version ${VERSION}`);
     }
     if (typeof title !== "string" || Number.isNaN(Date.parse(time)) || !VERDICTS.includes(summary?.verdict)) {
       throw new Error("scan.json lacks its title, time or verdict");
