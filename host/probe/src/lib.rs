@@ -7,6 +7,7 @@
 //! - [`check`] reads, writes and runs files of behaviour checks.
 //! - [`fingerprint`] tells what a server is made with, and [`doctor`] why it cannot be reached.
 //! - [`validate`] adds the protocol checks to a scan.
+//! - [`form`] turns a tool's schema into questions for a person.
 //! - A [`Canary`] is a file that a server should not be able to read.
 //! - [`mock`] is a server to test against, and [`stress`] puts a server under load.
 //!
@@ -19,6 +20,7 @@ pub mod check;
 pub mod doctor;
 pub mod exchange;
 pub mod fingerprint;
+pub mod form;
 pub mod fuzz;
 pub mod mock;
 pub mod stress;

@@ -25,4 +25,4 @@ pub use event::{Action, Event, Flag, Sender, Sink};
 pub use frame::{Frame, Id, Unreadable};
 pub use guard::{Guard, GuardError, Options};
 pub use rates::RateLimit;
-pub use watch::{Out, Watch};
+pub use watch::{Out, Watch, tool_exchange};

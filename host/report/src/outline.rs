@@ -90,7 +90,7 @@ pub(crate) fn all_by_rule(target: &Target) -> Vec<Vec<&Finding>> {
     by_rule(target).into_iter().chain(grouped(suppressed)).collect()
 }
 
-fn grouped<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
+pub(crate) fn grouped<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
     let mut positions = HashMap::new();
     let mut groups: Vec<Vec<&Finding>> = Vec::new();
     for finding in findings {

@@ -19,6 +19,7 @@
 //! - `pending` schedules the work, and `scanner` runs the packs and hands each outcome to `judge`.
 //! - `admitted` hands one server, whose launch has passed, to a caller that talks to it and brings back subjects.
 //! - `traffic` judges such a server's listings and messages as they pass.
+//! - `typed` masks a command line that is to be stored.
 //! - `installed` verifies the built-in packs and those that the user or a `settings_file` adds, and `distributed`
 //!   those of the lock file and the policy.
 //! - `catalog` lists the installed rules, and `plan` says which of them run and which block.
@@ -64,6 +65,7 @@ mod suppressions;
 #[cfg(test)]
 mod tests;
 mod traffic;
+mod typed;
 
 pub use admitted::{Admitted, Hit};
 pub use assay_bundle::PACKS as BUNDLED_PACKS;

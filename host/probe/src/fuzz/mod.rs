@@ -13,7 +13,7 @@ mod payload;
 mod queue;
 mod replay;
 mod rig;
-mod schema;
+pub(crate) mod schema;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -31,7 +31,7 @@ use serde_json::Value;
 use self::campaign::{Campaign, Harvest};
 use self::payload::{Payload, Proof};
 use self::rig::Rig;
-pub use self::tools::Offer;
+pub use self::tools::{Offer, is_read_only};
 use crate::fingerprint::{self, Language};
 use crate::{Canary, block_on, exchange};
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use rand::RngExt;
+use rand::{RngExt, SeedableRng};
 use serde_json::{Map, Value, json};
 
 use super::Random;
@@ -201,7 +201,13 @@ impl<'a> Sampler<'a> {
     }
 }
 
-fn type_of(form: &Value) -> &str {
+/// The first plain schema, other than `null`, that `schema` stands for. Its references lead into `root`.
+pub(crate) fn plain(root: &Value, schema: &Value) -> Value {
+    let forms = Sampler::new(root, &mut Random::seed_from_u64(0)).forms(schema, 0);
+    forms.into_iter().find(|form| type_of(form) != "null").unwrap_or_default()
+}
+
+pub(crate) fn type_of(form: &Value) -> &str {
     let mut listed = form["type"].as_array().into_iter().flatten().filter_map(Value::as_str);
     match form["type"].as_str().or_else(|| listed.find(|name| *name != "null")) {
         Some(name) => name,
@@ -211,7 +217,7 @@ fn type_of(form: &Value) -> &str {
     }
 }
 
-fn required(form: &Value) -> impl Iterator<Item = &str> {
+pub(crate) fn required(form: &Value) -> impl Iterator<Item = &str> {
     form["required"].as_array().into_iter().flatten().filter_map(Value::as_str)
 }
 

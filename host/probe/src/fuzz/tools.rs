@@ -15,6 +15,11 @@ pub(super) fn name(tool: &Value) -> &str {
     tool["name"].as_str().unwrap_or_default()
 }
 
+/// For a listed tool. A name that two definitions share is read-only if both say so.
+pub fn is_read_only(tools: &[Value], wanted: &str) -> bool {
+    tools.iter().filter(|tool| name(tool) == wanted).all(|tool| tool["annotations"]["readOnlyHint"] == true)
+}
+
 /// The tools that the options allow, and the rest. The error is a cause for the user.
 pub(super) fn allowed<'a>(tools: &'a [Value], options: &Options) -> Result<(Vec<&'a Value>, Vec<&'a Value>), String> {
     let mut named = options.tools.iter().chain(options.arguments.iter().map(|(name, _)| name));
@@ -25,13 +30,8 @@ pub(super) fn allowed<'a>(tools: &'a [Value], options: &Options) -> Result<(Vec<
             listed(tools.iter().map(name))
         ));
     }
-    // A name that two definitions share is called only if both allow it.
-    let is_read_only = |tool: &Value| {
-        let hint = |tool: &Value| tool["annotations"]["readOnlyHint"] == true;
-        hint(tool) && tools.iter().filter(|other| name(other) == name(tool)).all(hint)
-    };
     Ok(tools.iter().filter(|tool| !name(tool).is_empty()).partition(|tool| match options.tools.as_slice() {
-        [] => options.all_tools || is_read_only(tool),
+        [] => options.all_tools || is_read_only(tools, name(tool)),
         named => named.iter().any(|wanted| wanted == name(tool)),
     }))
 }

@@ -33,6 +33,23 @@ impl Facts {
         };
         Some(Arc::new(Self { client: from("client")?, server: from("server")?, digest }))
     }
+
+    pub(super) fn of_tool(definition: serde_json::Value, ruling: &Ruling) -> Option<Arc<Self>> {
+        let findings =
+            ruling.findings.iter().map(|it| json!({"rule": it.rule, "pointer": it.pointer, "severity": it.severity}));
+        Self::new("tools/call", Some(json!({"definition": definition, "findings": findings.collect::<Vec<_>>()})))
+    }
+}
+
+/// A tool's call or reply as the proxy shows it to the packs. `ruling` is the one on the tool's `definition`.
+pub fn tool_exchange(
+    message: &str,
+    sender: Sender,
+    definition: &serde_json::Value,
+    ruling: &Ruling,
+) -> Result<Subject, String> {
+    let facts = Facts::of_tool(definition.clone(), ruling).ok_or("the tool's definition is nested too deeply")?;
+    exchange(message, sender, &facts, definition["name"].as_str().unwrap_or_default())
 }
 
 fn opening(sender: Sender) -> &'static str {
@@ -80,7 +97,7 @@ impl Watch {
         };
         let cached = self.guard.cached(&key);
 
-        let subject = exchange(frame, sender, facts, name)?;
+        let subject = exchange(frame.text(), sender, facts, name)?;
         let ruling =
             self.guard.admitted.rule_on(&mut self.stream, &self.server, subject, cached.is_none()).map(Arc::new);
         if cached.is_none() && ruling.as_deref().is_none_or(is_lasting) {
@@ -125,8 +142,8 @@ pub(super) fn replaced(text: &str, mut spans: Vec<(Range<usize>, &str)>) -> Stri
     changed + text.get(end..).unwrap_or_default()
 }
 
-pub(super) fn exchange(frame: &Frame, sender: Sender, facts: &Facts, name: &str) -> Result<Subject, String> {
-    let document = Document::parse([opening(sender), frame.text(), "}"].concat(), Syntax::Strict);
+pub(super) fn exchange(message: &str, sender: Sender, facts: &Facts, name: &str) -> Result<Subject, String> {
+    let document = Document::parse([opening(sender), message, "}"].concat(), Syntax::Strict);
     let document = Arc::new(document.map_err(|_| "the message is nested too deeply")?);
     let mut excluded = Vec::new();
     find_media(document.root(), &mut excluded);

@@ -8,7 +8,6 @@ use assay_model::json::{Type, Value};
 use assay_model::{Subject, SubjectKind, limits};
 use assay_scan::Ruling;
 use foldhash::HashMap;
-use serde_json::json;
 
 use super::inspect::{Facts, replaced};
 use super::{Request, Verdict, Watch};
@@ -155,10 +154,7 @@ impl Watch {
             // The page's own event follows, and closes the gate if the log has failed.
             let _ = self.guard.record(&crate::Event { name: Some(shown.clone()), elapsed: None, ..event });
         }
-        let findings =
-            ruling.findings.iter().map(|it| json!({"rule": it.rule, "pointer": it.pointer, "severity": it.severity}));
-        let tool = || json!({"definition": item.to_serde(), "findings": findings.collect::<Vec<_>>()});
-        let facts = (list == List::Tools).then(|| Facts::new("tools/call", Some(tool()))).flatten();
+        let facts = (list == List::Tools).then(|| Facts::of_tool(item.to_serde(), ruling)).flatten();
         let is_shown = objections.is_empty();
         self.catalog.entries.insert(key, Entry { shown, objections, facts, reading });
         is_shown

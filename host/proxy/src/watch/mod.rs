@@ -16,6 +16,7 @@ use foldhash::HashMap;
 use tokio::time::Instant;
 
 use self::inspect::Facts;
+pub use self::inspect::tool_exchange;
 use self::listings::Catalog;
 use self::requests::Waiting;
 use crate::clients::Client;

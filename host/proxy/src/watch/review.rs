@@ -47,7 +47,7 @@ impl Watch {
             let facts = request.facts.as_ref().ok_or("the tool's definition is nested too deeply")?;
             let name = request.tool.as_deref().unwrap_or(&request.method);
             let key = review_key(&[&key(frame, sender, facts, [name, server])]);
-            guard.reviews(server, vec![(key, exchange(frame, sender, facts, name)?)]).await
+            guard.reviews(server, vec![(key, exchange(frame.text(), sender, facts, name)?)]).await
         });
         let flags = match reviewed.await {
             Ok(rulings) => rulings.iter().flatten().flat_map(|ruling| guard.flags(ruling)).collect(),

@@ -1,6 +1,7 @@
 //! The report for people: the verdict first, then the evidence, worst first.
 
 mod audit;
+mod conversation;
 mod diagnostic;
 mod history;
 mod names;
@@ -11,6 +12,7 @@ mod target;
 
 use assay_model::Report;
 
+pub use conversation::{columns, findings, quoted};
 pub use policy::explanation;
 pub use self_test::self_test;
 

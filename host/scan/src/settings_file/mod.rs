@@ -1,6 +1,7 @@
 //! Reads `mcp-assay.toml`, the user's own settings and `.mcpverifyignore`. `docs/settings.md` describes them.
 //!
 //! - `options`, `packs` and `suppress` each read one part of the TOML, through `values`.
+//! - `profiles` lists the profiles, and writes one into a file.
 //! - `ignore_list` reads mcp-verify's format.
 //!
 //! What a file is then allowed to do is up to `layers` and `suppressions`.
@@ -8,6 +9,7 @@
 mod ignore_list;
 mod options;
 mod packs;
+mod profiles;
 mod suppress;
 mod values;
 
@@ -54,6 +56,9 @@ pub struct SettingsFile {
 }
 
 impl SettingsFile {
+    /// Of the file in the working folder.
+    pub const PROJECT_NAME: &str = NAME;
+
     /// The files of a scan, each above those before it: the user's, the working folder's and the `named` ones.
     /// A named file takes the place of the working folder's file of the same format.
     pub fn all(state_folder: Option<&Path>, reads_found: bool, named: &[PathBuf]) -> Result<Vec<Self>, ScanError> {
