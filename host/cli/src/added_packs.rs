@@ -6,7 +6,7 @@ use std::sync::Arc;
 use assay_registry::consumer::{LOCK_FILE, Lock};
 use assay_scan::{AddedPacks, SettingsFile};
 
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Settings and your own packs")]
 pub(crate) struct PackOptions {
     /// Add the pack in this file. It must be signed by a key that you trust for its publisher (repeatable)

@@ -23,6 +23,10 @@ pub(crate) fn obtain(launches: &[&Launch], is_given: bool, is_quiet: bool) -> bo
     }
     console::notice(Phrase("Go ahead? [y/N] ", "¿Continuar? [s/N] ").get());
     let answer = std::io::stdin().lock().lines().next().and_then(Result::ok).unwrap_or_default();
+    is_yes(&answer)
+}
+
+pub(crate) fn is_yes(answer: &str) -> bool {
     ["y", "yes", "s", "si", "sí"].contains(&answer.trim().to_lowercase().as_str())
 }
 

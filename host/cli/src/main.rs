@@ -11,9 +11,11 @@ mod commands;
 mod consent;
 mod console;
 mod credentials;
+mod editor;
 mod gates;
 mod language;
 mod llm;
+mod messages;
 mod outputs;
 mod progress;
 mod report_file;
@@ -22,6 +24,7 @@ mod server;
 mod signals;
 
 use std::ffi::OsString;
+use std::io::{IsTerminal, stdin, stdout};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -41,7 +44,10 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let raw: Vec<OsString> = std::env::args_os().collect();
+    let mut raw: Vec<OsString> = std::env::args_os().collect();
+    if raw.len() == 1 && stdin().is_terminal() && stdout().is_terminal() {
+        raw.push("interactive".into());
+    }
     let outcome = match Arguments::try_parse_from(&raw) {
         Ok(arguments) => arguments.command.run(),
         Err(error) if !error.use_stderr() => error.exit(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use assay_scan::{Sandbox, SandboxMode};
 
-const SANDBOX: &str = "Sandbox";
+pub(crate) const SANDBOX: &str = "Sandbox";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Level {

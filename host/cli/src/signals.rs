@@ -34,6 +34,21 @@ pub(crate) fn stop_servers_on_signal() -> anyhow::Result<()> {
     install().context("could not prepare to stop servers on Ctrl-C")
 }
 
+/// While the result lives, Ctrl-C does not end this process. It is caught and not ignored, since a child would
+/// inherit the ignoring.
+pub(crate) fn outlive_interrupts() -> io::Result<impl Sized> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+    let _inside = runtime.enter();
+    #[cfg(unix)]
+    let listeners = {
+        use tokio::signal::unix::{SignalKind, signal};
+        (signal(SignalKind::interrupt())?, signal(SignalKind::quit())?)
+    };
+    #[cfg(windows)]
+    let listeners = (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_break()?);
+    Ok((listeners, runtime))
+}
+
 /// Never returns after a signal: the servers died by our own hand, which is nothing to report.
 pub(crate) fn yield_to_signal() {
     drop(EXITING.lock());

@@ -19,6 +19,8 @@ mod fingerprints;
 mod fuzz;
 mod guard;
 mod http_servers;
+#[cfg(unix)]
+mod init;
 mod listings;
 mod llm;
 #[cfg(unix)]
@@ -35,6 +37,8 @@ mod pack_languages;
 mod pack_trust;
 #[cfg(unix)]
 mod pins;
+#[cfg(unix)]
+mod play;
 #[cfg(unix)]
 mod policy;
 #[cfg(unix)]
@@ -55,6 +59,8 @@ mod serve;
 mod settings_files;
 #[cfg(unix)]
 mod shards;
+#[cfg(unix)]
+mod shell;
 mod skills;
 mod source_rules;
 mod source_targets;
@@ -63,6 +69,8 @@ mod spanish;
 mod stdio_servers;
 mod stress;
 mod support;
+#[cfg(unix)]
+mod terminal;
 #[cfg(unix)]
 mod tutorial;
 mod validate;

@@ -3,14 +3,17 @@
 mod check;
 mod dashboard;
 mod doctor;
+mod examples;
 mod fingerprint;
 mod fuzz;
+mod init;
 mod key;
 mod login;
 mod merge;
 mod mock;
 mod pack;
 mod pin;
+mod play;
 mod policy;
 mod proxy;
 mod reference;
@@ -18,6 +21,7 @@ mod registry;
 mod rules;
 pub(crate) mod scan;
 mod serve;
+mod shell;
 pub(crate) mod stress;
 mod trust;
 mod validate;
@@ -58,10 +62,14 @@ pub(crate) enum Command {
     Doctor(Box<doctor::Arguments>),
     Completions(reference::Completions),
     Manual(reference::Manual),
+    Play(Box<play::Arguments>),
+    Interactive(shell::Arguments),
+    Init(init::Arguments),
+    Examples(examples::Arguments),
 }
 
 /// The exit codes of every command.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Exit {
     Passed = 0,
     Failed = 1,
@@ -111,6 +119,10 @@ impl Command {
             Self::Doctor(arguments) => doctor::run(*arguments),
             Self::Completions(arguments) => reference::completions(arguments),
             Self::Manual(arguments) => reference::manual(arguments),
+            Self::Play(arguments) => play::run(*arguments),
+            Self::Interactive(arguments) => shell::run(arguments),
+            Self::Init(arguments) => init::run(arguments),
+            Self::Examples(arguments) => examples::run(arguments),
         }
     }
 }
