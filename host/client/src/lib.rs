@@ -21,6 +21,7 @@ mod message;
 pub mod oauth;
 mod observed;
 mod raw;
+mod runtime;
 mod sandbox;
 mod stdio;
 
@@ -32,5 +33,6 @@ pub use http::{header_text, param_headers, routing_of};
 pub use message::{Era, Reply, RequestId, is_legacy_revision, is_modern_revision, request_message};
 pub use observed::{Cors, Observed};
 pub use raw::{Arrival, Failure, RawLink, Ticket};
+pub use runtime::block_on;
 pub use sandbox::{Sandbox, SandboxMode};
 pub use stdio::{Line, Lines, stop_all_servers};

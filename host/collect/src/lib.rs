@@ -35,7 +35,7 @@ use std::time::Duration;
 
 use assay_model::{Collected, SubjectKind, limits};
 
-pub use assay_client::{Denial, Endpoint, Sandbox, SandboxMode, oauth};
+pub use assay_client::{Denial, Endpoint, Sandbox, SandboxMode, block_on, oauth};
 pub use config::{Entry, layout};
 pub use discover::{Place, places};
 pub use facts::is_stdio;

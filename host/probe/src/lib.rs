@@ -27,5 +27,6 @@ pub mod stress;
 pub mod validate;
 
 pub use answer::{Answer, Outcome};
-pub use caller::{Caller, block_on};
+pub use assay_client::block_on;
+pub use caller::Caller;
 pub use canary::Canary;

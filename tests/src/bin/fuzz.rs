@@ -19,4 +19,4 @@ static CHOSEN: LazyLock<(&Parser, TempDir)> = LazyLock::new(|| {
     (parser, TempDir::new().expect("a temporary folder"))
 });
 
-libfuzzer_sys::fuzz_target!(init: _ = LazyLock::force(&CHOSEN), |bytes: &[u8]| CHOSEN.0.feed(CHOSEN.1.path(), bytes));
+libfuzzer_sys::fuzz_target!(init: LazyLock::force(&CHOSEN), |bytes: &[u8]| CHOSEN.0.feed(CHOSEN.1.path(), bytes));

@@ -8,7 +8,6 @@ use assay_scan::{Merged, Settings, Shards, Source};
 use super::Exit;
 use super::scan::history::{BaselineOptions, HistoryOptions};
 use crate::added_packs::PackOptions;
-use crate::console;
 use crate::outputs::OutputOptions;
 
 const EPILOGUE: &str = "\
@@ -43,8 +42,5 @@ pub(super) fn run(Arguments { reports, baseline, output, packs }: Arguments) -> 
     let Merged { report, packs } = shards.merge(&settings)?;
     // The process is about to end, and freeing it would only delay that.
     let mut report = ManuallyDrop::new(report);
-    let said = history.save(&mut report, &packs.all_manifests());
-    outputs.deliver(&mut report, &packs.all_manifests());
-    console::notice(&assay_report::terminal::lines(&said.join("\n")));
-    Ok(Exit::of(&report))
+    Ok(history.conclude(&mut report, &packs.all_manifests(), &outputs))
 }

@@ -9,7 +9,7 @@ use crate::gates::GateOptions;
 use crate::llm::LlmOptions;
 use crate::outputs::OutputOptions;
 use crate::server::{SERVERS, ServerOptions};
-use crate::{console, progress, signals};
+use crate::{progress, signals};
 
 const EPILOGUE: &str = "\
 Examples:
@@ -61,8 +61,5 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
         Err(refusal) => *refusal,
     };
     signals::yield_to_signal();
-    let said = history.save(&mut report, &scanner.manifests());
-    outputs.deliver(&mut report, &scanner.manifests());
-    console::notice(&assay_report::terminal::lines(&said.join("\n")));
-    Ok(Exit::of(&report))
+    Ok(history.conclude(&mut report, &scanner.manifests(), &outputs))
 }

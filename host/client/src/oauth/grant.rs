@@ -11,7 +11,8 @@ use super::discovery::{Discovered, discover, parameter};
 use super::error::one_line;
 use super::guard::{Guard, has_user, is_confidential};
 use super::login::{Grant, Login, Tokens, server_url};
-use super::{LoginError, Logins, block_on, renewal};
+use super::{LoginError, Logins, renewal};
+use crate::block_on;
 
 const REQUEST_WAIT: Duration = Duration::from_secs(30);
 /// Some authorization servers give a refresh token only for this scope.
@@ -60,7 +61,7 @@ impl Logins {
     /// Replaces the URL's login, if this one succeeds. `visit` gets the address for the browser. It blocks, and cannot
     /// be called from async code.
     pub fn log_in(&self, request: &LoginRequest, visit: &dyn Fn(&str)) -> Result<Login, LoginError> {
-        let login = block_on(log_in(request, visit))?;
+        let login = block_on(log_in(request, visit))??;
         let _turn = self.take_turn(&login.url)?;
         self.save(&login)?;
         Ok(login)

@@ -244,7 +244,7 @@ mod tests {
             let policy = OAuthAddressPolicy::new(&server.parse().expect("a URL"));
             let resolving =
                 Resolver { host: "localhost".to_owned(), policy }.resolve("localhost".parse().expect("a name"));
-            super::super::block_on(async { Ok(resolving.await.is_ok()) }).expect("a runtime")
+            crate::block_on(async { resolving.await.is_ok() }).expect("a runtime")
         };
         assert!(!resolves_for("https://notes.example/mcp"));
         assert!(resolves_for("http://127.0.0.1:9/mcp"));

@@ -22,11 +22,3 @@ pub use grant::{Flow, LoginRequest, Registration};
 pub use login::{Login, LoginSummary};
 pub use published::{Published, published};
 pub use store::Logins;
-
-fn block_on<T>(work: impl Future<Output = Result<T, LoginError>>) -> Result<T, LoginError> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(work);
-    // A name lookup that hangs cannot be cancelled.
-    runtime.shutdown_background();
-    outcome
-}

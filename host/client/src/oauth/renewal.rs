@@ -10,7 +10,8 @@ use serde_json::json;
 
 use super::guard::Guard;
 use super::login::{Grant, Login, server_url};
-use super::{LoginError, Logins, assertion, block_on};
+use super::{LoginError, Logins, assertion};
+use crate::block_on;
 
 impl Logins {
     /// Replaces tokens that have run out or were turned down. It blocks, and cannot be called from async code.
@@ -19,7 +20,7 @@ impl Logins {
         let _turn = self.take_turn(&stale.url)?;
         let mut login = self.find(&stale.url)?.ok_or(LoginError::Removed)?;
         if login.tokens == stale.tokens {
-            let response = block_on(request_tokens(&login, timeout))?;
+            let response = block_on(request_tokens(&login, timeout))??;
             login.accept(&response)?;
             self.save(&login)?;
         }

@@ -57,14 +57,13 @@ struct Asked {
 }
 
 fn ask(endpoint: Endpoint, options: &Options, collected: &mut Collected) -> Result<Asked, Problem> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Problem::Runtime)?;
     let mut facts = Facts::new();
     facts.set("live", true);
     facts.set("source", options.source.clone());
     facts.set("bind_address", options.bind_address.clone());
 
     let mut survey = Survey::default();
-    runtime.block_on(async {
+    let asked = assay_client::block_on(async {
         match Client::new(endpoint, options.timeout) {
             Ok(mut client) => {
                 survey.run(&mut client, options).await;
@@ -76,8 +75,7 @@ fn ask(endpoint: Endpoint, options: &Options, collected: &mut Collected) -> Resu
             Err(error) => survey.problems.push(error.into()),
         }
     });
-    // A name lookup that hangs cannot be cancelled, and must not hold up the report.
-    runtime.shutdown_background();
+    asked.map_err(Problem::Runtime)?;
     Ok(Asked { survey, facts })
 }
 

@@ -8,7 +8,7 @@ use assay_registry::net;
 use assay_scan::Admitted;
 use serde_json::Value;
 
-use super::{Check, CheckResult, Code, Expected, judge};
+use super::{Check, CheckResult, Code, Expected, Status, judge};
 use crate::{Answer, Caller, Canary, block_on};
 
 /// How long a raw message may go unanswered before the server is asked whether it still works.
@@ -73,9 +73,12 @@ async fn attempt(mut endpoint: Endpoint, check: &Check, patience: Patience, secr
         (Some(tool), _) => {
             let arguments = filled(&Value::Object(tool.arguments.clone()), &fill);
             let answer = caller.call(&tool.name, arguments, patience.call).await;
-            let must_live = check.expected == Expected::Any && answer.written().is_some();
+            let result = judge::answer(check, &answer, false);
+            // A wrong answer is a FAIL, whatever becomes of the server afterwards.
+            let must_live =
+                check.expected == Expected::Any && answer.written().is_some() && result.status == Status::Pass;
             let death = if must_live { caller.death(patience.opening).await } else { None };
-            judge::answer(check, &death.unwrap_or(answer), false)
+            death.map_or(result, |death| judge::answer(check, &death, false))
         }
         (None, Some(raw)) => send_raw(&mut caller, check, &fill(raw.trim_end_matches('\n')), patience).await,
         (None, None) => CheckResult::not_started(

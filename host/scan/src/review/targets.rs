@@ -25,8 +25,8 @@ impl Reviewer {
     ) -> Target {
         let flags = self.flags(&outcome, plan);
         let case = Case { subjects, mask: &outcome.mask, plan, flags: &flags, purpose: None };
-        let review = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
-            Ok(runtime) => runtime.block_on(self.review(&case)),
+        let review = match assay_collect::block_on(self.review(&case)) {
+            Ok(review) => review,
             Err(error) => {
                 let failure = LlmError::Unreachable { origin: self.label().to_owned(), cause: error.to_string() };
                 Review { failure: Some(failure), ..Review::default() }

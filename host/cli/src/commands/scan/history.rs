@@ -7,6 +7,8 @@ use anyhow::ensure;
 use assay_model::{FailedGate, Manifest, Phrase, Report, say};
 use assay_scan::{Baseline, Pinned, Pins, Settings};
 
+use crate::commands::Exit;
+use crate::console;
 use crate::outputs::Outputs;
 use crate::report_file::ReportFile;
 
@@ -101,8 +103,16 @@ impl HistoryOptions {
 }
 
 impl History {
+    /// Stores what was asked for, and then delivers the report.
+    pub(crate) fn conclude(&self, report: &mut Report, manifests: &[&Manifest], outputs: &Outputs) -> Exit {
+        let said = self.save(report, manifests);
+        outputs.deliver(report, manifests);
+        console::notice(&assay_report::terminal::lines(&said.join("\n")));
+        Exit::of(report)
+    }
+
     /// Returns what to tell the user. A file that cannot be written fails the report.
-    pub(crate) fn save(&self, report: &mut Report, manifests: &[&Manifest]) -> Vec<String> {
+    fn save(&self, report: &mut Report, manifests: &[&Manifest]) -> Vec<String> {
         let mut said = Vec::new();
         if let Some(pins) = &self.pins {
             match pins.save(report) {

@@ -36,10 +36,7 @@ pub(super) fn run_and_pin(mut arguments: Arguments, is_pinning: bool) -> anyhow:
     });
     let mut report = ManuallyDrop::new(scanned.unwrap_or_else(|error| Report::not_started(error.to_string())));
     signals::yield_to_signal();
-    let said = history.save(&mut report, &scanner.manifests());
-    outputs.deliver(&mut report, &scanner.manifests());
-    console::notice(&assay_report::terminal::lines(&said.join("\n")));
-    Ok(Exit::of(&report))
+    Ok(history.conclude(&mut report, &scanner.manifests(), &outputs))
 }
 
 /// Whether these raw arguments, valid or not, ask for a report as JSON.

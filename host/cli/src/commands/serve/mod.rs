@@ -70,14 +70,12 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<Exit> {
     reach.approve_installed()?;
     signals::stop_servers_on_signal()?;
 
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(async {
+    assay_probe::block_on(async {
         // It fails when the client leaves before it has opened a session.
         if let Ok(service) = Tools(Arc::new(reach)).serve(rmcp::transport::stdio()).await {
             let _ = service.waiting().await;
         }
-    });
-    runtime.shutdown_background();
+    })?;
     assay_scan::stop_all_servers();
     Ok(Exit::Passed)
 }
