@@ -29,7 +29,7 @@ pub use client::{Client, Session};
 pub use connection::{Connection, Endpoint, Template, Transport};
 pub use deadline::Deadline;
 pub use error::{Denial, Ending, Error, Refusal};
-pub use http::{header_text, param_headers, routing_of};
+pub use http::{header_text, mirrored, param_headers, param_text, routing_of};
 pub use message::{Era, Reply, RequestId, is_legacy_revision, is_modern_revision, request_message};
 pub use observed::{Cors, Observed};
 pub use raw::{Arrival, Failure, RawLink, Ticket};

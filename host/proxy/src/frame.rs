@@ -109,6 +109,14 @@ impl Frame {
     }
 }
 
+/// `written_id` is `null` when none could be read. MCP allows no such id, so it is then left out.
+pub(crate) fn reply_text(written_id: &str, key: &str, body: &serde_json::Value) -> String {
+    match written_id {
+        "null" => format!(r#"{{"jsonrpc":"2.0","{key}":{body}}}"#),
+        _ => format!(r#"{{"jsonrpc":"2.0","id":{written_id},"{key}":{body}}}"#),
+    }
+}
+
 fn ambiguity(message: Value<'_>) -> Option<&'static str> {
     let present = |key| message.get(key).filter(|value| value.kind() != Type::Null);
     let levels = [Some(message), message.get("params"), message.get("result")];

@@ -16,19 +16,33 @@ pub fn routing_of(message: Value<'_>) -> Option<Vec<(HeaderName, String)>> {
     Some(values.into_iter().filter_map(|(header, value)| Some((header, value?.into_owned()))).collect())
 }
 
-/// One `Mcp-Param-*` for each argument that the schema marks with `x-mcp-header`.
-pub fn param_headers(schema: &serde_json::Value, arguments: &serde_json::Value) -> Vec<(String, String)> {
-    use serde_json::Value::{Array, Null, Object, String};
-    let mut headers = Vec::new();
+/// Each `Mcp-Param-*` that the schema names with `x-mcp-header`, and its argument. An absent one is null.
+pub fn mirrored<'a>(
+    schema: &serde_json::Value,
+    arguments: &'a serde_json::Value,
+) -> Vec<(String, &'a serde_json::Value)> {
+    let mut found = Vec::new();
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-        match (property["x-mcp-header"].as_str(), &arguments[name]) {
-            (_, nested @ Object(_)) => headers.extend(param_headers(property, nested)),
-            (None, _) | (_, Null | Array(_)) => {}
-            (Some(header), String(text)) => headers.push((format!("Mcp-Param-{header}"), text.clone())),
-            (Some(header), other) => headers.push((format!("Mcp-Param-{header}"), other.to_string())),
-        }
+        found.extend(property["x-mcp-header"].as_str().map(|header| (format!("Mcp-Param-{header}"), &arguments[name])));
+        found.extend(mirrored(property, &arguments[name]));
     }
-    headers
+    found
+}
+
+/// None for an argument that gets no header.
+pub fn param_text(argument: &serde_json::Value) -> Option<String> {
+    use serde_json::Value::{Array, Null, Object, String};
+    match argument {
+        Null | Array(_) | Object(_) => None,
+        String(text) => Some(text.clone()),
+        // To JSON Schema `42.0` is an integer, and its header is `42`.
+        other => Some(other.to_string().trim_end_matches(".0").to_owned()),
+    }
+}
+
+/// The `Mcp-Param-*` headers of a call.
+pub fn param_headers(schema: &serde_json::Value, arguments: &serde_json::Value) -> Vec<(String, String)> {
+    mirrored(schema, arguments).into_iter().filter_map(|(name, argument)| Some((name, param_text(argument)?))).collect()
 }
 
 fn wrapped(text: &str) -> Option<&str> {

@@ -21,7 +21,7 @@ use url::Url;
 use self::agent::Agent;
 use self::body::{EVENT_STREAM, Events};
 use self::mirrors::header_value;
-pub use self::mirrors::{header_text, param_headers, routing_of};
+pub use self::mirrors::{header_text, mirrored, param_headers, param_text, routing_of};
 pub(crate) use self::raw::RawHttp;
 use crate::connection::Event;
 use crate::error::quotable;

@@ -1,9 +1,9 @@
 //! The `Mcp-Param-*` headers of modern calls. Those that the server gets are always made from the checked body.
 
-use assay_client::{header_text, param_headers};
+use assay_client::{header_text, mirrored, param_headers, param_text};
 use assay_model::json::Value;
 use assay_model::limits;
-use axum::http::HeaderMap;
+use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use foldhash::HashMap;
 
 use crate::Frame;
@@ -24,25 +24,45 @@ impl Params {
         }
     }
 
+    /// The schema and the arguments of a call to such a tool.
+    fn of_call(&self, frame: &Frame) -> Option<(&serde_json::Value, serde_json::Value)> {
+        if self.0.is_empty() || frame.method()? != "tools/call" {
+            return None;
+        }
+        let params = frame.root().get("params")?;
+        let schema = self.0.get(&*params.get("name")?.as_str()?)?;
+        Some((schema, params.get("arguments").map(Value::to_serde).unwrap_or_default()))
+    }
+
     pub(super) fn headers(&self, frame: &Frame) -> Vec<(String, String)> {
-        let of_call = || {
-            let params = frame.root().get("params").filter(|_| frame.method().is_some_and(|it| it == "tools/call"))?;
-            Some(param_headers(self.0.get(&*params.get("name")?.as_str()?)?, &params.get("arguments")?.to_serde()))
-        };
-        if self.0.is_empty() { Vec::new() } else { of_call().unwrap_or_default() }
+        self.of_call(frame).map(|(schema, arguments)| param_headers(schema, &arguments)).unwrap_or_default()
+    }
+
+    /// Whether each header that the tool names says what its argument does, and is absent when that is.
+    pub(super) fn agree(&self, call: &Frame, given: &HeaderMap) -> bool {
+        let Some((schema, arguments)) = self.of_call(call) else { return true };
+        let whole = |text: &str| text.strip_suffix(".0").unwrap_or(text).parse::<i64>().ok();
+        mirrored(schema, &arguments).into_iter().all(|(name, argument)| match param_text(argument) {
+            None => !given.contains_key(&name),
+            Some(expected) => sole(given, &name).and_then(header_text).is_some_and(|text| {
+                let number = whole(&expected).filter(|_| argument.is_number());
+                text == expected || (number.is_some() && number == whole(&text))
+            }),
+        })
     }
 }
 
-/// The first header that is missing, repeated, or not what the body says.
-pub(super) fn disagreement<'a>(
-    given: &HeaderMap,
-    mut expected: impl Iterator<Item = (&'a str, &'a str)>,
-) -> Option<&'a str> {
-    let differs = |(name, value): &(&str, &str)| {
-        let whole =
-            |text: &str| text.strip_suffix(".0").and_then(|it| it.parse::<i64>().ok()).or_else(|| text.parse().ok());
-        let agrees = |text: String| text == *value || whole(&text).is_some_and(|number| whole(value) == Some(number));
-        given.get_all(*name).iter().count() != 1 || !given.get(*name).and_then(header_text).is_some_and(agrees)
-    };
-    expected.find(differs).map(|(name, _)| name)
+/// Of these headers only `Mcp-Name` may come in base64, so a gateway would decode no other.
+pub(super) fn routing_agrees(routing: &[(HeaderName, String)], given: &HeaderMap) -> bool {
+    routing.iter().all(|(name, expected)| {
+        sole(given, name.as_str()).is_some_and(|value| match name.as_str() {
+            "mcp-name" => header_text(value).as_ref() == Some(expected),
+            _ => value == expected,
+        })
+    })
+}
+
+/// None for a header that is missing or repeated.
+fn sole<'a>(given: &'a HeaderMap, name: &str) -> Option<&'a HeaderValue> {
+    given.get(name).filter(|_| given.get_all(name).iter().count() == 1)
 }

@@ -8,7 +8,8 @@ use foldhash::HashMap;
 use serde_json::json;
 
 use super::lines::{self, Read, Remains, frame_in};
-use super::params::{Params, disagreement};
+use super::params::Params;
+use crate::frame::reply_text;
 use crate::{Frame, Guard, Id, Out, Sender, Watch};
 
 pub(super) const INVALID_REQUEST: i32 = -32_600;
@@ -58,7 +59,7 @@ pub(super) fn open_link(guard: &Guard) -> Result<RawLink, Error> {
 
 pub(super) fn error_text(written_id: &str, code: i32, message: &str) -> String {
     let error = json!({"code": code, "message": format!("mcp-assay: {message}")});
-    format!(r#"{{"jsonrpc":"2.0","id":{written_id},"error":{error}}}"#)
+    reply_text(written_id, "error", &error)
 }
 
 pub(super) fn written_id(frame: &Frame) -> &str {
@@ -264,8 +265,7 @@ impl Session {
         let Some(id) = frame.asks().next() else { return false };
         let Some(unverified) = self.open.get_mut(&id).and_then(|open| open.unverified.take()) else { return false };
         let (call, given) = *unverified;
-        let expected = self.params.headers(&call);
-        if disagreement(&given, expected.iter().map(|(name, value)| (name.as_str(), value.as_str()))).is_none() {
+        if self.params.agree(&call, &given) {
             return false;
         }
         self.watch.forget(&id);

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Request;
+use crate::frame::reply_text;
 use crate::{Flag, Frame};
 
 /// Outside the range that JSON-RPC and MCP keep for themselves.
@@ -39,5 +40,5 @@ pub(super) fn error(written_id: &str, code: i32, message: &str) -> Option<Frame>
 }
 
 fn reply(written_id: &str, key: &str, body: &Value) -> Option<Frame> {
-    Frame::parse(format!(r#"{{"jsonrpc":"2.0","id":{written_id},"{key}":{body}}}"#)).ok()
+    Frame::parse(reply_text(written_id, key, body)).ok()
 }

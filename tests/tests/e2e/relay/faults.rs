@@ -48,7 +48,9 @@ fn an_oversized_or_broken_frame() {
         {
             let response = client.request(Method::POST).body(body).send().expect("it answers");
             assert_eq!(response.status(), status);
-            assert_error(&last(response), json!(null), cause);
+            let reply = last(response);
+            assert_error(&reply, json!(null), cause);
+            assert_eq!(reply.get("id"), None);
         }
         assert_error(&client.call(json!({"bytes": 17 << 20})), 1, "size limit");
         assert_error(&client.call(json!({"raw": r#"{"jsonrpc":"2.0","id":1,"result":{"n":NaN}}"#})), 1, "not JSON");

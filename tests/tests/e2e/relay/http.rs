@@ -90,6 +90,43 @@ fn modern_headers_must_agree_with_the_body() {
 }
 
 #[test]
+fn only_names_and_parameters_are_decoded_and_only_numbers_are_compared_as_numbers() {
+    let server = wayward_on_http();
+    let front = Front::start(&[], &[server.url("/mcp")]);
+    let client = front.visitor(&[]);
+    for (arguments, header, status) in [
+        (json!({}), ("mcp-name", "=?base64?YWN0?="), 200),
+        (json!({}), ("mcp-method", "=?base64?dG9vbHMvY2FsbA==?="), 400),
+        (json!({}), ("mcp-protocol-version", "=?base64?MjAyNi0wNy0yOA==?="), 400),
+        (json!({}), ("mcp-param-region", "Oslo"), 400),
+        (json!({"region": null}), ("mcp-param-region", "Oslo"), 400),
+        (json!({"region": "7"}), ("mcp-param-region", "007"), 400),
+        (json!({"region": 7}), ("mcp-param-region", "7.0"), 200),
+    ] {
+        let response = client.post_modern(act(1, arguments.clone()), &[header]);
+        assert_eq!(response.status(), status, "{arguments} {header:?}");
+        assert_eq!(last(response)["error"]["code"] == -32020, status == 400);
+    }
+    let reply = last(client.post_modern(act(1, json!({"region": 40.0})), &[("mcp-param-region", "40")]));
+    assert_eq!(reply["result"]["headers"]["mcp-param-region"], "40");
+}
+
+#[test]
+fn a_stdio_servers_refusal_of_a_request_without_capabilities_is_a_400() {
+    let front = Front::start(&[], &wayward());
+    let refusal = json!({"jsonrpc": "2.0", "id": 1, "error": {"code": -32602, "message": "No"}});
+    let mut call = act(1, json!({"raw": refusal.to_string()}));
+    let answer = |call: &Value| {
+        let client = front.visitor(&[]);
+        let response = client.post_modern(call.clone(), &[]);
+        (response.status().as_u16(), last(response))
+    };
+    assert_eq!(answer(&call), (400, refusal.clone()));
+    call["params"]["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
+    assert_eq!(answer(&call), (200, refusal));
+}
+
+#[test]
 fn only_a_token_from_the_file_gets_in_and_only_to_its_own_session() {
     let file = tempfile::NamedTempFile::new().expect("a temporary file");
     let text = "\u{feff}# Made up.\r\nfirst-token\r\n\r\nsecond-token\r\n".encode_utf16();

@@ -28,7 +28,7 @@ use self::lane::{Errand, Lane, Tenancy};
 use self::table::Table;
 use super::RelayError;
 use super::lines::{self, frame_in};
-use super::params::disagreement;
+use super::params::routing_agrees;
 use super::session::{HEADER_MISMATCH, INVALID_REQUEST, error_text, written_id};
 use crate::{Frame, Guard, Sender, Unreadable};
 
@@ -195,9 +195,7 @@ fn check_routing(frame: &Frame, headers: &HeaderMap) -> Result<(), Rejection> {
     let bad = |code, cause| Err(Rejection(StatusCode::BAD_REQUEST, code, cause));
     match routing_of(frame.root()) {
         None if frame.asks().count() > 0 => bad(INVALID_PARAMS, "a request in this revision must name it in `_meta`"),
-        Some(routing)
-            if disagreement(headers, routing.iter().map(|(name, value)| (name.as_str(), value.as_str()))).is_some() =>
-        {
+        Some(routing) if !routing_agrees(&routing, headers) => {
             bad(HEADER_MISMATCH, "MCP-Protocol-Version, Mcp-Method or Mcp-Name is missing or differs from the body")
         }
         _ => Ok(()),

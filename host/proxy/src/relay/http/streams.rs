@@ -31,6 +31,8 @@ struct Exchange {
     progress_tokens: Vec<Id>,
     is_batch: bool,
     is_subscription: bool,
+    /// A modern request that does not is malformed, which HTTP has a status for.
+    names_capabilities: bool,
     opens: bool,
 }
 
@@ -108,6 +110,10 @@ impl Streams {
             progress_tokens: requests().filter_map(|it| Id::of(it.lookup("/params/_meta/progressToken")?)).collect(),
             is_batch: frame.is_batch(),
             is_subscription: frame.method().is_some_and(|method| method == "subscriptions/listen"),
+            names_capabilities: frame
+                .root()
+                .lookup("/params/_meta/io.modelcontextprotocol~1clientCapabilities")
+                .is_some(),
             opens,
         };
         self.by_id.extend(frame.asks().map(|id| (id, number)));
@@ -190,6 +196,7 @@ impl Streams {
                 let status = status.unwrap_or(match code.filter(|_| self.is_modern) {
                     Some("-32601") => StatusCode::NOT_FOUND,
                     Some("-32020" | "-32021" | "-32022") => StatusCode::BAD_REQUEST,
+                    Some("-32602") if !exchange.names_capabilities => StatusCode::BAD_REQUEST,
                     _ => StatusCode::OK,
                 });
                 let body = parcel(&self.unread, frame.text().to_owned());
