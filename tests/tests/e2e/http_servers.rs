@@ -48,8 +48,10 @@ fn batches_notifications_and_requests_are_handled() {
 }
 
 #[test]
-fn a_stream_that_is_closed_early_is_resumed() {
-    scan_at("/mcp", &[], &["close-early", "poison=last"]).assert_scanned_in_full();
+fn a_stream_that_closes_early_or_breaks_is_resumed() {
+    for ending in ["close-early", "break-off"] {
+        scan_at("/mcp", &[], &[ending, "poison=last"]).assert_scanned_in_full();
+    }
 }
 
 #[test]

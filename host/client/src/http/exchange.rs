@@ -37,7 +37,7 @@ pub(super) async fn post(request: RequestBuilder, sender: &Sender<Event>) -> Res
     body::accepted(response).await
 }
 
-/// Streamable HTTP. `resume` picks up a stream that the server closes early, as legacy revisions allow.
+/// Streamable HTTP. `resume` picks up a stream that closes early or breaks, as legacy revisions allow.
 pub(super) async fn streamable(
     request: RequestBuilder,
     id: RequestId,
@@ -58,7 +58,13 @@ pub(super) async fn streamable(
     let (mut last_event, mut pause) = (None, RESUME_WAIT);
     loop {
         let mut events = Events::of(response)?;
-        while let Some(mut event) = events.next().await? {
+        let ending = loop {
+            let mut event = match events.next().await {
+                Ok(Some(event)) => event,
+                Ok(None) => break stream_ended(),
+                Err(error @ Error::Network(_)) => break error,
+                Err(error) => return Err(error),
+            };
             if event.event.as_deref() == Some("endpoint") {
                 return Err(Error::NotMcp(say!("a legacy event stream", "un flujo de eventos antiguo")));
             }
@@ -71,10 +77,10 @@ pub(super) async fn streamable(
                 let _ = tokio::time::timeout(DRAIN_WAIT, drain).await;
                 return Ok(());
             }
-        }
+        };
         let (Some(last_event), Some(request)) = (&last_event, resume.as_ref().and_then(RequestBuilder::try_clone))
         else {
-            return Err(stream_ended());
+            return Err(ending);
         };
         tokio::time::sleep(pause).await;
         let request = request.headers(session.iter().map(|id| (super::SESSION_ID, id.clone())).collect());

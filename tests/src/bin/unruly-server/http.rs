@@ -11,7 +11,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{any, get, post};
-use futures_util::stream;
+use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
@@ -127,6 +127,15 @@ async fn streamable(shared: Shared, headers: HeaderMap, body: String) -> Respons
     } else if has("close-early") {
         server.held = events(&messages);
         (session, [EVENT_STREAM], "id: held\nretry: 1\ndata:\n\n").into_response()
+    } else if has("break-off") {
+        server.held = events(&messages);
+        // The pause lets the first event leave before the connection is dropped.
+        let failure = stream::once(async {
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+            Err(std::io::Error::other("broken off"))
+        });
+        let chunks = stream::iter([Ok("id: held\nretry: 1\ndata:\n\n")]).chain(failure);
+        (session, [EVENT_STREAM], Body::from_stream(chunks)).into_response()
     } else {
         (session, [EVENT_STREAM], events(&messages)).into_response()
     }
