@@ -49,6 +49,7 @@ const provider = {
     const code = randomUUID();
     codes.set(code, request);
     const answer = new URLSearchParams({ state: request.state, iss: `${origin}/`, ...(quirks.answer ?? {}), code });
+    if (quirks.answer?.iss === null) answer.delete("iss");
     response.redirect(`${request.redirectUri}?${answer}`);
   },
   challengeForAuthorizationCode: async (_client, code) => codes.get(code).codeChallenge,

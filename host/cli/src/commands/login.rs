@@ -102,8 +102,8 @@ impl Arguments {
                 return Ok(Flow::ClientCredentials { id, secret });
             }
             (Some(id), secret, _) => Registration::Existing { id, secret },
-            (None, _, Some(url)) if url.starts_with("https://") => Registration::Document(url.clone()),
-            (None, _, Some(_)) => bail!("--client-metadata-url must start with https://"),
+            (None, _, Some(url)) if is_document(url) => Registration::Document(url.clone()),
+            (None, _, Some(_)) => bail!("--client-metadata-url must start with https:// and have a path"),
             (None, _, None) => Registration::Dynamic,
         };
         Ok(Flow::Browser { registration, port: self.port.unwrap_or(0) })
@@ -138,4 +138,10 @@ fn describe(LoginSummary { url, issuer, scopes, expires, renewable }: &LoginSumm
     // The server chose these two, and must not start a line.
     let [issuer, scopes] = [issuer, &scopes].map(|text| text.replace('\n', " "));
     format!("{url}\n  issuer  {issuer}\n  scopes  {scopes}\n  lasts   {lasts}\n")
+}
+
+/// Whether it can be a client id, as MCP has it.
+fn is_document(url: &str) -> bool {
+    let address = url.strip_prefix("https://").and_then(|rest| rest.split(['?', '#']).next()?.split_once('/'));
+    address.is_some_and(|(_, path)| !path.is_empty())
 }

@@ -178,6 +178,11 @@ impl Browser<'_> {
         if let Some(other) = iss.as_ref().filter(|iss| **iss != found.issuer) {
             return Err(LoginError::OtherIssuer { expected: one_line(&found.issuer), found: one_line(other) });
         }
+        // rmcp checks this only with a code, and an error from an unknown sender must not be shown either.
+        let sends_iss = found.metadata.additional_fields.get("authorization_response_iss_parameter_supported");
+        if iss.is_none() && sends_iss == Some(&Value::Bool(true)) {
+            return Err(explain(AuthError::AuthorizationServerMissingIssuer { expected_issuer: found.issuer.clone() }));
+        }
         let (Some(code), None) = (code, &error) else {
             let words = [error.unwrap_or_else(|| say!("no code was sent", "no se envió ningún código"))]
                 .into_iter()

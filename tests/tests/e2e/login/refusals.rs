@@ -44,10 +44,16 @@ fn hostile_metadata_ends_the_login_before_the_browser() {
 fn a_bad_answer_keeps_the_earlier_login() {
     let (server, user) = (Server::start(), User::new());
     user.log_in(&server, &[]).succeeds();
+    let sends_iss = json!({"authorization_response_iss_parameter_supported": true});
     let denial = json!({"error": "access_denied", "error_description": "no\nLogged in\x1b[2J"});
     for (quirks, cause, exchanges) in [
         (json!({"answer": denial}), "denied: access_denied: no Logged in", 0),
         (json!({"answer": {"iss": "https://login.example"}}), "was expected", 0),
+        (
+            json!({"metadata": sends_iss, "answer": {"iss": null, "error": "access_denied"}}),
+            "missing required issuer",
+            0,
+        ),
         (json!({"tokens": {"access_token": "made-up-\r\nx: y"}}), "no usable bearer token", 1),
         (json!({"tokens": {"token_type": "DPoP"}}), "no usable bearer token", 1),
     ] {
@@ -109,6 +115,9 @@ fn mistakes_are_named_before_any_request() {
     user.run(&["login", "notes"]).fails_with("cannot be logged in to");
     user.run(&["login", &server.url().replace("://", "://ann:made-up-1@")]).fails_with("user name or password");
     user.log_in(&server, &["--client-id", "ci", "--client-secret-env", "made-up-1"]).fails_with("is not set");
+    for document in ["http://client.example/a.json", "https://client.example", "https://client.example/?a/b"] {
+        user.log_in(&server, &["--client-metadata-url", document]).fails_with("https:// and have a path");
+    }
     user.log_in(&server, &["--client-credentials"]).fails_with("--client-secret-env");
     assert!(server.requests("/").is_empty());
 }
