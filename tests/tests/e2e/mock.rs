@@ -191,6 +191,16 @@ fn a_replay_scans_as_its_file_does() {
 }
 
 #[test]
+fn a_replayed_tool_claims_no_success_that_breaks_its_output_schema() {
+    let (file, object) = (NamedTempFile::with_suffix(".json").expect("a file"), json!({"type": "object"}));
+    let tools = json!([{"name": "plain", "inputSchema": object}, {"name": "typed", "inputSchema": object, "outputSchema": object}]);
+    std::fs::write(&file, json!({ "tools": tools }).to_string()).expect("it is written");
+    let flag = format!("--replay={}", file.path().display());
+    let replies = talk(&flag, "2025-11-25", &[call("plain", json!({})), call("typed", json!({}))]);
+    assert_eq!([&replies[1]["result"]["isError"], &replies[2]["result"]["isError"]], [false, true]);
+}
+
+#[test]
 fn a_file_that_is_no_whole_listing_is_refused() {
     let config = r#"{"mcpServers": {"notes": {"command": "notes"}}}"#;
     for (content, cause) in [(config, "no saved listing"), (r#"{"tools": ["#, "line 1")] {

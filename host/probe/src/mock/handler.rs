@@ -86,6 +86,8 @@ impl ServerHandler for Mock {
         }
         self.0.was_used.store(true, Relaxed);
         let outcome = match self.0.behaviour {
+            // A success would have to fit the schema.
+            None if self.0.listing.has_output_schema(tool) => Err(STAND_IN.to_owned()),
             None => Ok(STAND_IN.to_owned()),
             Some(Behaviour::Vulnerable) => flaws::call(tool, &arguments, &self.0.tokens_issued).await,
             Some(_) => call(tool, &arguments).map_err(str::to_owned),

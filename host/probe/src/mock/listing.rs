@@ -66,6 +66,8 @@ pub(super) struct Listing {
     pages: [Vec<Page>; List::ALL.len()],
     /// What a request calls each item by.
     addresses: [HashSet<String>; List::ALL.len()],
+    /// The tools that have an output schema.
+    structured: HashSet<String>,
 }
 
 impl Listing {
@@ -111,6 +113,9 @@ impl Listing {
     fn add(&mut self, list: List, item: Value<'_>, excluded: &[NodeId]) {
         let address = item.get(if list == List::Resources { "uri" } else { "name" });
         self.addresses[list as usize].extend(address.map(|address| address.text().into_owned()));
+        if list == List::Tools && item.get("outputSchema").is_some_and(|schema| schema.kind() == Type::Object) {
+            self.structured.extend(address.map(|address| address.text().into_owned()));
+        }
         let pages = &mut self.pages[list as usize];
         match pages.last_mut() {
             Some(page) if page.items.len() + item.range().len() <= PAGE_BYTES => {
@@ -132,6 +137,10 @@ impl Listing {
 
     pub(super) fn has(&self, list: List, address: &str) -> bool {
         self.addresses[list as usize].contains(address)
+    }
+
+    pub(super) fn has_output_schema(&self, tool: &str) -> bool {
+        self.structured.contains(tool)
     }
 
     /// Puts the definitions into a greeting, or into an empty list whose `nextCursor` is the page that was asked for.

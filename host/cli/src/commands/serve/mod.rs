@@ -5,6 +5,7 @@
 mod reach;
 mod results;
 mod tools;
+mod turns;
 
 use std::path::PathBuf;
 use std::sync::Arc;

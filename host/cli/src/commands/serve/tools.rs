@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::reach::{Choice, Depth, Reach};
 use super::results::{Summary, name};
+use super::turns;
 use crate::outputs::{Format, Outputs};
 
 const COMPARED: std::ops::RangeInclusive<usize> = 2..=5;
@@ -98,7 +99,7 @@ impl Tools {
         work: impl FnOnce(&Reach) -> Result<T, String> + Send + 'static,
     ) -> Result<Json<T>, String> {
         let reach = Arc::clone(&self.0);
-        tokio::task::spawn_blocking(move || work(&reach)).await.map_err(|_| "The scan failed.".to_owned())?.map(Json)
+        turns::run(move || work(&reach)).await.ok_or("The scan failed.")?.map(Json)
     }
 }
 
