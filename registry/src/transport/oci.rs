@@ -92,9 +92,9 @@ impl<'a> Repository<'a> {
             let page: Value = serde_json::from_slice(&reply.body).map_err(|_| unusable("its tags cannot be read"))?;
             let tags = page["tags"].as_array().into_iter().flatten().filter_map(Value::as_str);
             newest = newest.max(tags.filter_map(Reference::version_of).filter(|version| version.pre.is_empty()).max());
-            let next = reply.header(LINK).and_then(|links| links.split(',').find(|link| link.contains("next")));
-            match next.and_then(|link| link.split(['<', '>']).nth(1)) {
-                Some(next) => url = url.join(next).map_err(unusable)?,
+            let mut links = reply.header(LINK).unwrap_or_default().split('<').filter_map(|link| link.split_once('>'));
+            match links.find(|(_, parameters)| parameters.contains("next")) {
+                Some((next, _)) => url = reply.url.join(next).map_err(unusable)?,
                 None => return newest.as_ref().map(Reference::tag_of).ok_or(unusable("no tag is a version; name one")),
             }
         }
@@ -105,7 +105,7 @@ impl<'a> Repository<'a> {
         let start = self.url("blobs/uploads/")?;
         let reply = self.send(Method::POST, &start, MAX_REPLY_BYTES, |request| request.body(Vec::new()))?;
         let location = reply.header(LOCATION).ok_or_else(|| unusable("it gave no address to upload to"))?;
-        let mut url = start.join(location).map_err(unusable)?;
+        let mut url = reply.url.join(location).map_err(unusable)?;
         url.query_pairs_mut().append_pair("digest", &Digest::of(blob).to_string());
         let put = |request: RequestBuilder| {
             let request = request.header(CONTENT_TYPE, "application/octet-stream").body(blob.to_vec());

@@ -45,13 +45,12 @@ impl FromStr for Reference {
         let (named, digest) = rest.split_once('@').map_or((rest, None), |(named, digest)| (named, Some(digest)));
         let (repository, tag) = named.split_once(':').map_or((named, None), |(name, tag)| (name, Some(tag)));
 
-        let is_made_of = |text: &str, others: &[u8]| {
-            text.starts_with(|first: char| first.is_ascii_alphanumeric() || others.contains(&b'[') && first == '[')
-                && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || others.contains(&byte))
+        let is_made_of = |text: &str, first: &[u8], others: &[u8]| {
+            let is_in = |byte: u8, signs: &[u8]| byte.is_ascii_alphanumeric() || signs.contains(&byte);
+            text.bytes().next().is_some_and(|byte| is_in(byte, first)) && text.bytes().all(|byte| is_in(byte, others))
         };
-        let is_part = |part: &str| is_made_of(part, b"._-") && !part.bytes().any(|byte| byte.is_ascii_uppercase());
-        let is_tag = |tag: &str| tag.len() <= 128 && is_made_of(tag, b"._-");
-        if !(is_made_of(host, b".-:[]") && repository.split('/').all(is_part) && tag.is_none_or(is_tag)) {
+        let is_tag = |tag: &str| tag.len() <= 128 && is_made_of(tag, b"_", b"._-");
+        if !(is_made_of(host, b"[", b".-:[]") && repository.split('/').all(is_part) && tag.is_none_or(is_tag)) {
             return Err(SHAPE);
         }
         let digest = digest.map(str::parse::<Digest>).transpose()?;
@@ -64,12 +63,35 @@ impl FromStr for Reference {
     }
 }
 
+/// The distribution specification's `[a-z0-9]+((\.|_|__|-+)[a-z0-9]+)*`.
+fn is_part(part: &str) -> bool {
+    let is_plain = |it: char| it.is_ascii_lowercase() || it.is_ascii_digit();
+    let is_joint = |joint: &str| matches!(joint, "." | "_" | "__") || joint.bytes().all(|byte| byte == b'-');
+    part.starts_with(is_plain) && part.ends_with(is_plain) && part.split(is_plain).all(is_joint)
+}
+
 impl fmt::Display for Reference {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}{}/{}", Self::SCHEME, self.host, self.repository)?;
         match &self.pin {
             Some(pin) => write!(formatter, "{}{pin}", if pin.contains(':') { '@' } else { ':' }),
             None => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_and_tags_follow_the_distribution_specification() {
+        let is_taken = |rest: &str| format!("oci://registry.example/{rest}").parse::<Reference>().is_ok();
+        for valid in ["a", "a.b/c_d/e__f/g---h", "a:_draft", "a:V1.0-b_7"] {
+            assert!(is_taken(valid), "{valid}");
+        }
+        for invalid in ["", "a//b", "A", "_a", "a-", "a..b", "a___b", "a.-b", "a:", "a:.b", "a:-b"] {
+            assert!(!is_taken(invalid), "{invalid}");
         }
     }
 }

@@ -77,3 +77,25 @@ fn dockers_login_answers_basic_and_bearer_challenges() {
         user.ok(&format!("rules add oci://{host}/acme/rules:1.0.0"));
     }
 }
+
+#[test]
+fn a_relative_address_starts_from_where_a_redirect_led() {
+    let (team, registry) = (Team::new(), Daemon::oci_registry());
+    let server = format!(
+        r#"location = /v2/acme/nextjs/blobs/uploads/ {{ return 307 /uploads/; }}
+           location /uploads/ {{ proxy_pass {0}/v2/acme/nextjs/blobs/uploads/; proxy_redirect ~/uploads/(.*)$ $1; }}
+           location /v2/acme/nextjs/blobs/uploads/ {{ return 404; }}
+           location = /v2/acme/nextjs/tags/list {{ return 307 /tags/first; }}
+           location = /tags/first {{
+               add_header Link '</v2/acme/nextjs/tags/list>; rel="first", <second>; rel="next"';
+               return 200 '{{"tags": ["0.9.0"]}}';
+           }}
+           location = /tags/second {{ return 200 '{{"tags": ["1.0.0"]}}'; }}
+           location /v2/ {{ proxy_pass {0}; }}"#,
+        registry.url()
+    );
+    let gate = Daemon::nginx("", &server);
+    let place = format!("oci://127.0.0.1:{}/acme/nextjs", gate.port);
+    team.shop.ok(&format!("pack push acme.rules-1.0.0.wasm {place}"));
+    trusting(&team).run(&format!("rules add {place}")).expect(0, &["Added acme/rules 1.0.0"]);
+}
