@@ -64,7 +64,6 @@ impl Client {
         let Llm { provider, model, url, key, .. } = &self.llm;
         let mut options = ChatOptions::default()
             .with_response_format(JsonSpec::new("review", schema.clone()))
-            .with_max_tokens(provider.answer_tokens())
             .with_capture_raw_body(true);
         let adapter = match provider {
             Provider::Anthropic => AdapterKind::Anthropic,
@@ -73,10 +72,21 @@ impl Client {
             Provider::OpenAi | Provider::Ollama | Provider::Compatible => AdapterKind::OpenAI,
         };
         let mut name = model.clone();
+        // genai guesses this key from the start of the model's name, which a fine-tuned or local model does not keep to.
+        let limit_key = match provider {
+            Provider::OpenAi => Some("max_completion_tokens"),
+            Provider::Ollama => Some("max_tokens"),
+            _ => None,
+        };
+        if limit_key.is_none() {
+            options = options.with_max_tokens(provider.answer_tokens());
+        }
         if adapter == AdapterKind::OpenAI {
             // genai would take the end of `qwen3-max` for a reasoning effort, and ask for `qwen3`.
             name.extend(ReasoningEffort::from_model_name(model).0.map(|_| '.'));
-            options = options.with_extra_body(json!({ "model": model }));
+            let mut extra = json!({ "model": model });
+            limit_key.into_iter().for_each(|key| extra[key] = provider.answer_tokens().into());
+            options = options.with_extra_body(extra);
         }
         // The hosted providers' reasoning models refuse any temperature.
         if *provider == Provider::Ollama {

@@ -107,6 +107,22 @@ fn each_provider_is_asked_in_its_own_form_and_sent_no_secret() {
 }
 
 #[test]
+fn the_limit_on_an_answer_has_the_providers_key_whatever_the_model_is_called() {
+    for (model, limits) in [
+        ("openai:ft:o4-mini:team::a1", json!([null, 16_384])),
+        ("openai:gpt-5", json!([null, 16_384])),
+        ("ollama:o1-local", json!([4_096, null])),
+        ("compatible:m", json!([4_096, null])),
+        ("anthropic:m", json!([16_384, null])),
+    ] {
+        let provider = suspicious();
+        Project::odd().review(model, &provider, &[]).assert_blocks();
+        let body = &provider.asked()[0].body;
+        assert_eq!(json!([body["max_tokens"], body["max_completion_tokens"]]), limits, "{model}");
+    }
+}
+
+#[test]
 fn a_review_that_fails_leaves_the_scan_incomplete_and_says_why() {
     type Failure = (fn(&Asked) -> Response, &'static [&'static str], usize);
     let failures: [Failure; 11] = [
