@@ -77,6 +77,11 @@ pub(crate) enum Problem {
         "la configuración de un cliente es un solo objeto, y lo que hay en {at} no lo es"
     ))]
     NotAConfig { at: Position },
+    #[error("{}", say!(
+        "found {found} at {at}, where servers belong; write each as a name with an object",
+        "hay {found} en {at}, donde van los servidores; escribe cada uno como un nombre con un objeto"
+    ))]
+    NotServers { found: &'static str, at: Position },
     #[error("{}", say!("the entry at {at} {fault}", "la entrada de {at} {fault}"))]
     Entry { fault: &'static str, at: Position },
     #[error("{}", say!("the bundle cannot be read: {0}", "no se puede leer el paquete comprimido: {0}", .0))]

@@ -42,9 +42,15 @@ const SHORTEST_NEAR_NAME: usize = 8;
 /// The longest name that the specification advises.
 const LONGEST_NEAR_NAME: usize = 128;
 
+/// One name may be quoted in a finding on every other tool.
+const LONGEST_QUOTE: usize = 256;
+
 struct Tool {
     place: Place,
     name: String,
+    plain: Vec<u8>,
+    /// Without ASCII case and punctuation.
+    letters: Vec<u8>,
     server: u32,
     server_name: String,
     reported: bool,
@@ -65,16 +71,13 @@ fn plain(name: &str) -> Vec<u8> {
         .collect()
 }
 
+fn quoted(name: &str) -> String {
+    name.chars().take(LONGEST_QUOTE).collect()
+}
+
 impl Names {
     fn collide(&mut self, pair: [usize; 2], looks_same: bool, report: &mut Report) {
-        let letters = |index: usize| {
-            self.tools[index]
-                .name
-                .bytes()
-                .filter(|byte| !byte.is_ascii_punctuation())
-                .map(|byte| byte.to_ascii_lowercase())
-        };
-        let is_spoof = looks_same && !letters(pair[0]).eq(letters(pair[1]));
+        let is_spoof = looks_same && self.tools[pair[0]].letters != self.tools[pair[1]].letters;
         for [own, other] in [pair, [pair[1], pair[0]]] {
             if !std::mem::replace(&mut self.tools[own].reported, true) {
                 let finding = report
@@ -93,8 +96,16 @@ impl Across for Names {
     fn see(&mut self, tool: &Subject, report: &mut Report) {
         let Some(name) = tool.field(Role::Name).filter(|_| tool.server_count() > 1) else { return };
         let (index, whole) = (self.tools.len(), plain(name.as_str()));
-        let (name, place, server_name) = (name.as_str().to_owned(), name.into(), tool.server_name().to_owned());
-        self.tools.push(Tool { place, name, server: tool.server(), server_name, reported: false });
+        let letters = name.as_str().bytes().filter(|byte| !byte.is_ascii_punctuation());
+        self.tools.push(Tool {
+            place: name.into(),
+            name: quoted(name.as_str()),
+            plain: whole.clone(),
+            letters: letters.map(|byte| byte.to_ascii_lowercase()).collect(),
+            server: tool.server(),
+            server_name: quoted(tool.server_name()),
+            reported: false,
+        });
 
         // Two names are one slip apart when dropping at most a letter from each makes them equal. The first
         // and last letters stay, since `get`/`set` and `issue`/`issues` are different words.
@@ -104,7 +115,7 @@ impl Across for Names {
         for key in keys {
             let first = *self.first_with.entry(key).or_insert(index);
             if self.tools[first].server != tool.server() && !self.tools[index].reported {
-                self.collide([first, index], plain(&self.tools[first].name) == whole, report);
+                self.collide([first, index], self.tools[first].plain == whole, report);
             }
         }
     }

@@ -58,6 +58,10 @@ fn first<'a>(entry: Value<'a>, keys: &[&str]) -> Option<Value<'a>> {
     keys.iter().find_map(|key| present(entry, key).filter(|value| !value.is("")))
 }
 
+fn is_scalar(value: Value<'_>) -> bool {
+    !matches!(value.kind(), Type::Array | Type::Object)
+}
+
 /// Older Continue nests the launch under `transport`, and older Zed under `command`.
 pub(super) fn launch_of(entry: Value<'_>) -> Value<'_> {
     let nested = |key| entry.get(key).filter(|value| value.kind() == Type::Object);
@@ -161,6 +165,13 @@ impl Entry {
                 Phrase(
                     "has two different commands or URLs, and clients differ in which they use; keep one",
                     "tiene dos comandos o URL distintos, y no todos los clientes usan el mismo; deja solo uno",
+                )
+                .get(),
+            ),
+            Type::Object if ["env", "headers"].iter().any(|key| first(launch, &[key]).is_some_and(is_scalar)) => Some(
+                Phrase(
+                    "has an `env` or `headers` that is neither a map nor a list",
+                    "tiene un `env` o un `headers` que no es ni un mapa ni una lista",
                 )
                 .get(),
             ),

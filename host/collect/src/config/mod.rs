@@ -73,6 +73,10 @@ impl Config<'_> {
         if let Source::File(path) = &self.place.source { Some(path) } else { None }
     }
 
+    fn is_named(&self, names: &[&str]) -> bool {
+        self.path().is_some_and(|path| names.iter().any(|name| path.ends_with(name)))
+    }
+
     fn facts(&self) -> Facts {
         let mut facts = Facts::new();
         facts.set("scope", if self.place.is_users_own { "user" } else { "project" });
@@ -129,17 +133,22 @@ impl Config<'_> {
         Member::of(collected, &self.place.source)
     }
 
-    fn unusable(&self, value: Value<'_>) -> Member {
+    fn incomplete(&self, problem: Problem) -> Member {
         let mut collected = self.blank.clone();
-        Problem::NotAConfig { at: self.document.position(value.range().start) }.add_to(&mut collected);
+        problem.add_to(&mut collected);
         Member::of(collected, &self.place.source)
     }
 
+    fn unusable(&self, value: Value<'_>) -> Member {
+        self.incomplete(Problem::NotAConfig { at: self.document.position(value.range().start) })
+    }
+
+    fn no_table(&self, value: Value<'_>) -> Member {
+        let at = self.document.position(value.range().start);
+        self.incomplete(Problem::NotServers { found: value.kind().described(), at })
+    }
+
     fn too_many(&self, count: usize) -> Option<Member> {
-        let mut collected = self.blank.clone();
-        (count > limits::SUBJECTS).then(|| {
-            Problem::TooManySubjects.add_to(&mut collected);
-            Member::of(collected, &self.place.source)
-        })
+        (count > limits::SUBJECTS).then(|| self.incomplete(Problem::TooManySubjects))
     }
 }

@@ -1,8 +1,9 @@
 //! Where a client config lists its servers.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use assay_model::json::{NodeId, Type, Value};
 use assay_model::limits;
@@ -122,13 +123,23 @@ pub(super) fn read(config: &Config<'_>, root: Value<'_>, is_listing: bool) -> (V
     {
         tables.push(Table::bare(root));
     }
+    // Where a file is for nothing but servers, the key is theirs even if no entry under it can be started.
+    if !is_listing && tables.iter().all(|table| !table.key.is_empty()) && config.is_named(&["mcp.json", ".mcp.json"]) {
+        let known: HashSet<NodeId> = tables.iter().map(|table| table.servers.id()).collect();
+        let others = root.get_all("servers").filter(|servers| !known.contains(&servers.id()));
+        tables.extend(others.map(|servers| Table { key: "servers".into(), servers, ..Table::bare(root) }));
+    }
     tables.sort_by(|a, b| a.project.cmp(&b.project));
 
     let (mut groups, mut excluded) = (Vec::new(), Vec::new());
+    // A key may be repeated any number of times, and what stands beside it is read once.
+    let mut surroundings = HashMap::new();
     for tables in tables.chunk_by(|a, b| a.project == b.project) {
         let (mut group, mut seen) = (Vec::new(), HashMap::<String, usize>::new());
         for table in tables {
-            let context = std::sync::Arc::new(table.context(config));
+            let (context, disabled) = &*surroundings
+                .entry((table.holder.id(), &table.key))
+                .or_insert_with(|| (Arc::new(table.context(config)), table.disabled()));
             for (name, written, body) in table.entries() {
                 excluded.push(body.id());
                 if excluded.len() > limits::SUBJECTS {
@@ -138,7 +149,7 @@ pub(super) fn read(config: &Config<'_>, root: Value<'_>, is_listing: bool) -> (V
                 // Zed has no `disabled`, so that key switches nothing off there.
                 entry.is_disabled |= body.get("disabled").and_then(Value::as_bool) == Some(true)
                     && table.key != "context_servers"
-                    || table.holder.get("disabledMcpServers").is_some_and(|names| names.items().any(|it| it.is(&name)));
+                    || disabled.contains(name.as_str());
                 // Clients disagree on which of two entries with one name counts.
                 let count = *seen.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
                 let mut member =
@@ -151,6 +162,8 @@ pub(super) fn read(config: &Config<'_>, root: Value<'_>, is_listing: bool) -> (V
         }
         groups.extend((!group.is_empty()).then_some(group));
     }
+    let may_name_files = config.is_named(&["plugin.json"]);
+    groups.extend(tables.iter().find_map(|table| table.misfit(may_name_files)).map(|it| vec![config.no_table(it)]));
     groups.extend(config.too_many(excluded.len()).map(|member| vec![member]));
     (groups, excluded)
 }
@@ -175,6 +188,20 @@ impl<'a> Table<'a> {
                 (name.map_or_else(|| format!("#{index}"), Cow::into_owned), entry, entry)
             });
         named.map(|(key, entry)| (key.text().into_owned(), key, entry)).chain(listed).collect()
+    }
+
+    /// What stands where servers should, and is left out of `entries`.
+    fn misfit(&self, may_name_files: bool) -> Option<Value<'a>> {
+        match self.servers.kind() {
+            Type::Object | Type::Null => None,
+            Type::String | Type::Array if may_name_files => None,
+            Type::Array => self.servers.items().find(|item| item.kind() == Type::String),
+            _ => Some(self.servers),
+        }
+    }
+
+    fn disabled(&self) -> HashSet<Cow<'a, str>> {
+        self.holder.get("disabledMcpServers").into_iter().flat_map(Value::items).filter_map(Value::as_str).collect()
     }
 
     fn context(&self, config: &Config<'_>) -> Context {

@@ -162,10 +162,25 @@ fn a_broken_or_explosive_file_names_its_cause() {
         ("a.yaml", "[".repeat(100_000), "not valid YAML"),
         ("a.toml", format!("a = {}", "[".repeat(100_000)), "not valid TOML"),
         ("a.json", r#"{"mcpServers": {}}"#.to_owned(), "lists no server"),
+        ("a.json", r#"{"mcpServers": "npx notes"}"#.to_owned(), "a string at line 1, column 16, where servers belong"),
+        ("a.json", r#"{"mcpServers": ["npx notes"]}"#.to_owned(), "column 17, where servers belong"),
+        ("a.json", r#"{"projects": {"p": {"mcpServers": 7}}}"#.to_owned(), "where servers belong"),
+        (".vscode/mcp.json", r#"{"servers": true}"#.to_owned(), "where servers belong"),
+        (".vscode/mcp.json", r#"{"servers": {"a": {"comand": "a"}}}"#.to_owned(), "neither a command nor a URL"),
+        ("a.json", r#"{"mcpServers": {"a": {"command": "a", "env": "A=b"}}}"#.to_owned(), "neither a map nor a list"),
+        ("a.yaml", format!("a: {}{}", "[".repeat(64), "]".repeat(64)), "nested past the limit of 64 levels"),
         ("a.mcpb", "text".to_owned(), "bundle cannot be read"),
     ] {
         let errors = in_file(name, content).remove(0).collected.errors;
         assert!(errors[0].contains(cause), "{errors:?}");
+    }
+}
+
+#[test]
+fn a_plugin_may_name_the_files_of_its_servers() {
+    for servers in [json!("./servers.json"), json!(["./servers.json"])] {
+        let manifest = json!({"name": "notes", "mcpServers": servers}).to_string();
+        assert!(in_file(".claude-plugin/plugin.json", manifest).is_empty());
     }
 }
 

@@ -3,10 +3,14 @@
 use std::fmt;
 
 use assay_model::json::{Content, Placed};
+use assay_model::say;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::{DuplicateKeyPolicy, Spanned};
 
 use crate::problem::Problem;
+
+/// The parser's own limit.
+const DEEPEST: usize = 64;
 
 /// `text` begins at the byte `start` of its file.
 pub(crate) fn parse(text: &str, start: usize) -> Result<Placed, Problem> {
@@ -17,7 +21,15 @@ pub(crate) fn parse(text: &str, start: usize) -> Result<Placed, Problem> {
     };
     let root = serde_saphyr::from_str_with_options::<Spanned<Node>>(text, options).map_err(|error| {
         let line = error.location().map_or(1, |location| location.line() as usize);
-        let cause = error.to_string();
+        let cause = match error {
+            serde_saphyr::Error::Budget { breach: serde_saphyr::budget::BudgetBreach::Depth { .. }, .. } => {
+                say!(
+                    "it is nested past the limit of {DEEPEST} levels",
+                    "su anidamiento supera el límite de {DEEPEST} niveles"
+                )
+            }
+            other => other.to_string(),
+        };
         Problem::OtherSyntax { syntax: "YAML", cause: cause.split(" at line ").next().unwrap_or_default().into(), line }
     })?;
     Ok(placed(root, start))

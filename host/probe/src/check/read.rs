@@ -23,7 +23,7 @@ const MOST_WARNINGS: usize = 20;
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
     #[error("it cannot be read: {0}")]
-    Unreadable(#[from] io::Error),
+    Unreadable(io::Error),
     #[error("{0}")]
     Syntax(String),
     #[error("line {line}: {cause}")]
@@ -45,7 +45,7 @@ pub struct Parsed {
 
 impl File {
     pub fn read(path: &Path) -> Result<Parsed, FileError> {
-        Self::parse(&files::read_text_within(path, MAX_BYTES)?)
+        Self::parse(&files::read_text_within(path, MAX_BYTES).map_err(FileError::Unreadable)?)
     }
 
     pub fn parse(text: &str) -> Result<Parsed, FileError> {

@@ -14,6 +14,9 @@ use super::seal::{self, Seal, Sealer};
 use super::snapshot::{Sections, Snapshot};
 use crate::place::{self, Places};
 
+/// Of the records that share one name of a server or a tool, only so many are candidates because of that name.
+const MOST_NAMESAKES: usize = 256;
+
 /// How a target was reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -139,7 +142,11 @@ pub(super) struct Records {
     /// The portable paths of the configs that have a pinned entry.
     configs: HashSet<String>,
     by_key: HashMap<Key, usize>,
+    /// Of the typed records, ascending, as is `by_tool`.
     by_name: HashMap<Seal, Vec<usize>>,
+    skill_by_origin: OnceLock<HashMap<Seal, usize>>,
+    /// The entries and skills whose files are gone, by name.
+    moved: OnceLock<HashMap<(Form, Seal), usize>>,
     by_tool: OnceLock<HashMap<Seal, Vec<usize>>>,
 }
 
@@ -155,11 +162,14 @@ impl Records {
             if by_key.insert(record.key(), index).is_some() {
                 return Err(say!("{} is pinned twice", "{} está fijado dos veces", record.described()));
             }
-            by_name.entry(seal::of_stored(&record.name)).or_default().push(index);
+            if record.kind.is_typed() {
+                by_name.entry(seal::of_stored(&record.name)).or_default().push(index);
+            }
         }
         let entries = all.iter().filter(|record| record.kind == Form::Entry);
         let configs = entries.map(|record| place::file_of(seal::shown(&record.origin)).to_owned()).collect();
-        Ok(Self { all, configs, by_key, by_name, by_tool: OnceLock::new() })
+        let (skill_by_origin, moved, by_tool) = Default::default();
+        Ok(Self { all, configs, by_key, by_name, skill_by_origin, moved, by_tool })
     }
 
     pub(super) fn has_config_of(&self, now: &Sighting<'_>) -> bool {
@@ -173,34 +183,60 @@ impl Records {
     /// The record of what may be the same target in another place or under another name. `is_expected` says that the
     /// user named the file, so that a slight likeness is enough.
     pub(super) fn similar(&self, now: &Sighting<'_>, places: &Places, is_expected: bool) -> Option<usize> {
-        let named = self.by_name.get(&seal::of_text(now.name)).into_iter().flatten().copied();
         if !now.form.is_typed() {
-            let origin = seal::of_text(&now.origin);
-            let is_renamed = |it: &Record| it.kind == Form::Skill && seal::of_stored(&it.origin) == origin;
-            let renamed = (now.form == Form::Skill).then(|| self.all.iter().position(is_renamed)).flatten();
-            let is_moved = |index: &usize| self.all[*index].kind == now.form && self.all[*index].is_gone(places);
-            return renamed.or_else(|| named.clone().find(is_moved));
+            return self.renamed_skill(now).or_else(|| self.moved(now, places));
         }
         // Until a server has answered, its name is only that of its program or host.
         let server = now.snapshot.sections.get(&SubjectKind::Server)?;
         let names_itself = server.get("serverInfo").is_some_and(|info| info["name"] == now.name);
-
-        let mut likeness = HashMap::<usize, (bool, usize)>::default();
-        named.for_each(|index| likeness.entry(index).or_default().0 = true);
-        let by_tool = self.by_tool.get_or_init(|| self.index_tools());
-        let sharing = tools(&now.snapshot.sections).filter_map(|name| by_tool.get(&seal::of_text(name)));
-        sharing.flatten().for_each(|index| likeness.entry(*index).or_default().1 += 1);
 
         let count = |sections: &Sections| sections.get(&SubjectKind::Tool).map_or(0, Map::len);
         let is_alike = |(index, (same_name, shared)): &(usize, (bool, usize))| {
             let record = &self.all[*index];
             let by_name = *same_name && (names_itself || is_expected || *shared > 0 || record.is_gone(places));
             let most = count(&record.pinned).max(count(&now.snapshot.sections));
-            record.kind.is_typed() && (by_name || *shared > 0 && (is_expected || 2 * shared >= most))
+            by_name || *shared > 0 && (is_expected || 2 * shared >= most)
         };
-        let best = likeness.into_iter().filter(is_alike).max_by_key(|(index, likeness)| (*likeness, *index));
+        let best = self.likeness(now).into_iter().filter(is_alike).max_by_key(|(index, likeness)| (*likeness, *index));
         let piped = || self.all.iter().position(|it| now.form == Form::Stdin && it.kind == Form::Stdin);
         best.map(|(index, _)| index).or_else(piped)
+    }
+
+    /// Backwards, so that the first record stays when they are collected into a map.
+    fn last_to_first(&self) -> impl Iterator<Item = (usize, &Record)> {
+        self.all.iter().enumerate().rev()
+    }
+
+    fn renamed_skill(&self, now: &Sighting<'_>) -> Option<usize> {
+        let skills = self.last_to_first().filter(|(_, it)| it.kind == Form::Skill);
+        let index = || skills.map(|(index, it)| (seal::of_stored(&it.origin), index)).collect();
+        let by_origin = (now.form == Form::Skill).then(|| self.skill_by_origin.get_or_init(index))?;
+        by_origin.get(&seal::of_text(&now.origin)).copied()
+    }
+
+    fn moved(&self, now: &Sighting<'_>, places: &Places) -> Option<usize> {
+        let gone = self.last_to_first().filter(|(_, it)| !it.kind.is_typed() && it.is_gone(places));
+        let index = || gone.map(|(index, it)| ((it.kind, seal::of_stored(&it.name)), index)).collect();
+        self.moved.get_or_init(index).get(&(now.form, seal::of_text(now.name))).copied()
+    }
+
+    /// For each candidate, whether it has the target's name, and how many of its tools.
+    fn likeness(&self, now: &Sighting<'_>) -> HashMap<usize, (bool, usize)> {
+        let named = self.by_name.get(&seal::of_text(now.name)).map_or(&[][..], Vec::as_slice);
+        let by_tool = self.by_tool.get_or_init(|| self.index_tools());
+        let sharing = tools(&now.snapshot.sections).filter_map(|name| by_tool.get(&seal::of_text(name)));
+        let (common, rare): (Vec<&[usize]>, Vec<_>) =
+            sharing.map(Vec::as_slice).partition(|records| records.len() > MOST_NAMESAKES);
+
+        let mut likeness = HashMap::<usize, (bool, usize)>::default();
+        rare.into_iter().flatten().for_each(|index| likeness.entry(*index).or_default().1 += 1);
+        let last = common.iter().chain([&named]).flat_map(|records| records.iter().rev().take(MOST_NAMESAKES));
+        last.for_each(|index| _ = likeness.entry(*index).or_default());
+        for (index, (same_name, shared)) in &mut likeness {
+            *same_name = named.binary_search(index).is_ok();
+            *shared += common.iter().filter(|records| records.binary_search(index).is_ok()).count();
+        }
+        likeness
     }
 
     fn index_tools(&self) -> HashMap<Seal, Vec<usize>> {

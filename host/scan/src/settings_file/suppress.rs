@@ -12,7 +12,7 @@ use super::values::Item;
 use crate::ScanError;
 
 const KEYS: [&str; 8] = ["rule", "subject", "server", "path", "fingerprint", "reason", "owner", "expires"];
-/// Each is compared with each finding.
+/// Entries that are alike are all compared with each finding that one of them may match.
 const MOST_ENTRIES: usize = 5_000;
 
 /// One suppression, as written. A finding must meet all that it sets.

@@ -2,6 +2,7 @@
 //!
 //! Entries are matched against what the report shows, so whatever is copied from a report works in one.
 
+mod index;
 mod review;
 
 use std::path::{Component, Path, PathBuf};
@@ -11,6 +12,7 @@ use assay_model::{Finding, Kind, Phrase, Setting, SubjectKind, Suppression, say}
 use foldhash::HashMap;
 use jiff::Timestamp;
 
+use self::index::Index;
 pub(crate) use self::review::{effects, review};
 use crate::SettingsFile;
 use crate::catalog::{Catalog, Scope};
@@ -29,6 +31,7 @@ pub(crate) struct Suppressions(Vec<List>);
 struct List {
     file: Arc<SettingsFile>,
     acceptances: Vec<Acceptance>,
+    index: Index,
     /// Paths are relative to it.
     working_folder: PathBuf,
 }
@@ -42,9 +45,17 @@ struct Acceptance {
 /// Finds the entries of one list that match the findings of one target.
 struct Matcher<'a> {
     list: &'a List,
-    /// The entries that hold for this target now.
-    live: Vec<usize>,
-    by_file: HashMap<Arc<str>, Vec<usize>>,
+    target: &'a str,
+    now: Timestamp,
+    by_file: HashMap<Option<Arc<str>>, InFile>,
+}
+
+/// Positions of entries.
+struct InFile {
+    /// Those whose `path` covers the file, ascending.
+    covering: Vec<usize>,
+    /// Those that may match any finding in it.
+    likely: Vec<usize>,
 }
 
 impl Suppressions {
@@ -63,7 +74,8 @@ impl Suppressions {
                 }),
             });
             let working_folder = std::env::current_dir().unwrap_or_default();
-            List { file: Arc::clone(file), acceptances: acceptances.collect(), working_folder }
+            let index = Index::for_findings(&file.accepted.entries);
+            List { file: Arc::clone(file), acceptances: acceptances.collect(), index, working_folder }
         });
         Self(lists.collect())
     }
@@ -83,7 +95,7 @@ impl Suppressions {
                 if !finding.decides() || held(candidate) || (list.file.is_found() && finding.kind == Kind::Threat) {
                     continue;
                 }
-                let Some(entry) = matcher.matching(finding).next() else { continue };
+                let Some(entry) = matcher.matching(finding).min() else { continue };
                 finding.suppressed = Some(Arc::clone(&list.acceptances[entry].suppression));
                 candidate.suppressed.clone_from(&finding.suppressed);
                 is_changed = true;
@@ -138,10 +150,8 @@ impl List {
         &self.file.accepted.entries
     }
 
-    fn matcher(&self, target: &str, now: Timestamp) -> Matcher<'_> {
-        let holds = |entry: &Entry| is_current(entry, now) && entry.server.as_ref().is_none_or(|it| glob(it, target));
-        let live = (0..self.acceptances.len()).filter(|index| holds(&self.entries()[*index])).collect();
-        Matcher { list: self, live, by_file: HashMap::default() }
+    fn matcher<'a>(&'a self, target: &'a str, now: Timestamp) -> Matcher<'a> {
+        Matcher { list: self, target, now, by_file: HashMap::default() }
     }
 
     /// The entries whose `path` covers this file, ascending.
@@ -173,15 +183,19 @@ impl List {
 }
 
 impl Matcher<'_> {
+    /// In no order, and an entry may come twice.
     fn matching<'a>(&'a mut self, finding: &'a Finding) -> impl Iterator<Item = usize> + 'a {
-        let list: &'a List = self.list;
-        let covering: &[usize] = match &finding.location {
-            Some(at) => self.by_file.entry(Arc::clone(&at.file)).or_insert_with(|| list.covering(&at.file)).as_slice(),
-            None => &[],
-        };
-        self.live.iter().copied().filter(move |index| {
+        let (list, target, now): (&'a List, &'a str, _) = (self.list, self.target, self.now);
+        let file = finding.location.as_ref().map(|at| Arc::clone(&at.file));
+        let InFile { covering, likely } = &*self.by_file.entry(file).or_insert_with_key(|file| {
+            let covering = file.as_ref().map(|file| list.covering(file)).unwrap_or_default();
+            InFile { likely: list.index.at(target, &covering), covering }
+        });
+        let about = list.index.about(&finding.subject.name, &finding.fingerprint);
+        likely.iter().chain(&list.index.general).copied().chain(about).filter(move |index| {
             let entry = &list.entries()[*index];
-            entry.fingerprint.as_ref().is_none_or(|it| *it == finding.fingerprint)
+            holds_for(entry, target, now)
+                && entry.fingerprint.as_ref().is_none_or(|it| *it == finding.fingerprint)
                 && is_in_place(entry, finding, covering.binary_search(index).is_ok())
                 && list.acceptances[*index].rules.as_ref().is_none_or(|rules| rules.contains(&finding.rule))
         })
@@ -190,6 +204,10 @@ impl Matcher<'_> {
 
 fn is_current(entry: &Entry, now: Timestamp) -> bool {
     entry.expires.is_none_or(|end| now <= end)
+}
+
+fn holds_for(entry: &Entry, target: &str, now: Timestamp) -> bool {
+    is_current(entry, now) && entry.server.as_ref().is_none_or(|pattern| glob(pattern, target))
 }
 
 fn is_in_place(entry: &Entry, finding: &Finding, is_in_path: bool) -> bool {

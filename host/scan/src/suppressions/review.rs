@@ -6,7 +6,7 @@ use assay_model::{Confidence, FailedGate, Kind, Phrase, Report, SettingsEffect, 
 use foldhash::HashSet;
 use jiff::Timestamp;
 
-use super::{Acceptance, List};
+use super::{Acceptance, Index, List, holds_for};
 use crate::catalog::Rule;
 use crate::plan::Plan;
 use crate::settings_file::{Choice, Entry};
@@ -50,12 +50,19 @@ impl List {
         let mut usage = vec![Usage::Elsewhere; self.acceptances.len()];
         let looked_at: Vec<_> = self.acceptances.iter().map(|it| kinds_looked_at(it, plan)).collect();
         let (mut threats, mut by_policy, mut in_launches) = (0, 0, 0);
+        let (scopes, mut shapes) = (Index::for_targets(self.entries()), HashSet::default());
         for target in targets {
             let mut matcher = self.matcher(&target.name, now);
             let covering = self.covering(target.location.as_ref().map_or(target.origin.as_str(), |at| &*at.file));
-            for &index in &matcher.live {
+            let mut near = scopes.at(&target.name, &covering);
+            // An entry for all targets has the same reach in any two that were checked alike.
+            if shapes.insert((target.complete, &target.checked)) {
+                near.extend(&scopes.general);
+            }
+            for index in near {
                 let entry = &self.entries()[index];
-                if entry.path.is_none() || covering.binary_search(&index).is_ok() {
+                let is_in_path = entry.path.is_none() || covering.binary_search(&index).is_ok();
+                if is_in_path && holds_for(entry, &target.name, now) {
                     usage[index] = usage[index].max(reach(entry, &looked_at[index], target));
                 }
             }

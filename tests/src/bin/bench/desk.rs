@@ -1,6 +1,7 @@
 //! A temporary folder and home in which the binary is run and timed.
 
 use std::fs::{self, File};
+use std::io::Read;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -14,6 +15,10 @@ use crate::Outcome;
 const RUNS: RangeInclusive<usize> = 3..=11;
 /// After this long, the least number of runs will do.
 const ENOUGH: Duration = Duration::from_secs(4);
+
+/// Of data, in KiB. Address space cannot be capped, since Wasmtime reserves far more than it uses.
+const MEMORY_CAP: usize = 2 << 20;
+const CPU_SECONDS_CAP: usize = 60;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Run {
@@ -36,7 +41,16 @@ impl Desk {
     }
 
     pub(crate) fn command(&self) -> Command {
-        let mut command = Command::new(&self.binary);
+        self.placed(Command::new(&self.binary))
+    }
+
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Outcome {
+        let path = self.path(name);
+        path.parent().map(fs::create_dir_all).transpose()?;
+        Ok(fs::write(path, content)?)
+    }
+
+    fn placed(&self, mut command: Command) -> Command {
         command.current_dir(self.path("")).env("MCP_ASSAY_HOME", self.path("state"));
         command.env("HOME", self.path("home")).env_remove("XDG_CONFIG_HOME");
         command
@@ -52,6 +66,26 @@ impl Desk {
             Some(0 | 1) => Ok(Run { time: started.elapsed(), peak_bytes: ended.rusage.maxrss }),
             _ => Err(format!("`{line:.200}` failed: {}", fs::read_to_string(said)?).into()),
         }
+    }
+
+    /// Runs a shell line once, with capped memory and time, and prints its CPU time. In it, `$0` is the binary.
+    /// With a `refusal` it must exit with 2 and say that, and without one it must give a verdict.
+    #[expect(clippy::print_stdout, reason = "this is the result")]
+    pub(crate) fn capped(&self, label: &str, line: &str, refusal: Option<&str>) -> Outcome {
+        let script = format!("ulimit -d {MEMORY_CAP} && ulimit -t {CPU_SECONDS_CAP} && exec \"$0\" {line} >said 2>&1");
+        let mut shell = self.placed(Command::new("sh"));
+        let ended = shell.args(["-c", &script]).arg(&self.binary).stdin(Stdio::null()).spawn()?.wait4()?;
+        let mut said = Vec::new();
+        File::open(self.path("said"))?.take(4096).read_to_end(&mut said)?;
+        let said = String::from_utf8_lossy(&said).split_whitespace().collect::<Vec<_>>().join(" ");
+        match (ended.status.code(), refusal) {
+            (Some(0 | 1), None) => {}
+            (Some(2), Some(words)) if said.contains(words) => {}
+            _ => return Err(format!("{label}: {}: {said:.600}", ended.status).into()),
+        }
+        let time = ended.rusage.utime + ended.rusage.stime;
+        println!("{:>9.1} ms of CPU {:>4} MB  {label}", time.as_secs_f64() * 1e3, ended.rusage.maxrss / 1_000_000);
+        Ok(())
     }
 
     /// Prints the median of several runs, each after `prepare`.

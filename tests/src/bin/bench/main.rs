@@ -2,8 +2,10 @@
 //!
 //! Usage: `bench BINARY [GROUP...]`, or `bench --source-trees FOLDER` to write the input of the group `source`
 
+mod crowds;
 mod desk;
 mod fleet;
+mod limits;
 mod listings;
 mod machine;
 mod proxy;
@@ -26,6 +28,8 @@ const GROUPS: &[(&str, Group)] = &[
     ("skills", scan::skills),
     ("live", scan::live),
     ("fleet", fleet::run),
+    ("crowds", crowds::run),
+    ("limits", limits::run),
     ("machine", machine::run),
     ("proxy", proxy::run),
     ("registry", registry::run),
