@@ -2,6 +2,7 @@
 //!
 //! `tests/e2e` runs the real `mcp-assay` binary. `servers/install` fetches the third-party servers that it scans.
 
+pub mod editor;
 pub mod home;
 pub mod parsers;
 pub mod sources;

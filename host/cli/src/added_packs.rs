@@ -28,6 +28,11 @@ pub(crate) struct PackOptions {
 }
 
 impl PackOptions {
+    /// Whether a scan would read the working folder's settings files.
+    pub(crate) fn reads_found(&self) -> bool {
+        !self.no_settings
+    }
+
     pub(crate) fn validate(self) -> anyhow::Result<AddedPacks> {
         let machine = AddedPacks::of_this_machine()?;
         let state_folder = machine.library.as_ref().map(|library| library.settings.as_path());

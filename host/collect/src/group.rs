@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use assay_model::json::Document;
 use assay_model::{Collected, Subject, SubjectKind};
 
 use crate::code::{self, Expectation};
@@ -145,6 +146,17 @@ pub fn read(place: &Place, options: &Options) -> Vec<Group> {
         Some(path) if config::bundle::is_archive(path) => config::bundle::load(path),
         _ => syntax::load(path),
     };
+    of_document(loaded, place, collected, options)
+}
+
+/// The targets of a config or a listing. `collected` is what they have in common.
+pub(crate) fn of_document(
+    loaded: Result<Document, Problem>,
+    place: &Place,
+    mut collected: Collected,
+    options: &Options,
+) -> Vec<Group> {
+    let source = &place.source;
     let document = match loaded {
         Ok(document) if let Some(label) = &place.label => Arc::new(document.in_file(label)),
         Ok(document) => Arc::new(document),

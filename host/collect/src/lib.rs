@@ -7,6 +7,7 @@
 //! - `file` reads saved listings, in the shapes that people have them.
 //! - `config` reads client configs and manifests, and `discover` finds them. `syntax` reads JSON, TOML and YAML.
 //! - `code` reads a server's source.
+//! - `draft` reads a file from an editor's unsaved text.
 //! - `fetch` brings a package or a git repository, for [`Member::fetch`] to read as a folder.
 //! - `live` lists a running server several times and in both protocol eras, and notes what differs.
 //! - `skill` reads an agent skill and the files that are bundled with it.
@@ -17,6 +18,7 @@
 mod code;
 mod config;
 mod discover;
+mod draft;
 mod facts;
 mod fetch;
 mod file;
@@ -36,8 +38,10 @@ use std::time::Duration;
 use assay_model::{Collected, SubjectKind, limits};
 
 pub use assay_client::{Denial, Endpoint, Sandbox, SandboxMode, block_on, oauth};
+pub use code::Projects;
 pub use config::{Entry, layout};
 pub use discover::{Place, places};
+pub use draft::{Draft, read_draft};
 pub use facts::is_stdio;
 pub use fetch::Remote;
 pub use greeting::server_name;

@@ -1,6 +1,7 @@
 //! The result of a scan. All text in it is masked, and none of it is escaped.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -249,6 +250,12 @@ pub struct Finding {
     pub fingerprint: String,
     /// Null for a live server.
     pub location: Option<Location>,
+    /// Its bytes in that file's text, after any byte order mark. Where a string has escapes, it may fall short.
+    #[serde(skip)]
+    pub extent: Option<Range<usize>>,
+    /// Whether the policy keeps every settings file from suppressing it.
+    #[serde(skip)]
+    pub is_held: bool,
     /// In source, the way from a tool's input to the finding.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub trace: Vec<Step>,

@@ -17,6 +17,7 @@ pub mod checklist;
 mod cover;
 pub mod defused;
 mod diff;
+pub mod editor;
 pub mod escape;
 pub mod html;
 pub mod json;

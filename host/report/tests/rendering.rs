@@ -18,6 +18,8 @@ fn finding(rule: &str, kind: Kind, tool: &str, [before, evidence, after]: [&str;
     Finding {
         trace: Vec::new(),
         replay: None,
+        extent: None,
+        is_held: false,
         rule: rule.into(),
         aliases: [].into(),
         title: "A title".into(),

@@ -63,6 +63,7 @@ pub(crate) fn judge(
     let mut findings = findings(&candidates, detections, subjects, &mask, plan);
     fingerprint::number(&mut findings);
     let is_held = |candidate: &Candidate| ruling.as_ref().is_some_and(|ruling| ruling.holds(candidate));
+    findings.iter_mut().zip(&candidates).for_each(|(finding, candidate)| finding.is_held = is_held(candidate));
     plan.suppressions.apply(&shown_name(&collected.name, &mask), &mut findings, &mut candidates, is_held);
     let quality_score = quality::score(subjects, &candidates, plan).filter(|_| complete);
     let mut protocol_checks = collected.protocol_checks;
@@ -184,7 +185,7 @@ fn findings(
         .collect();
     let findings = named.into_par_iter().with_min_len(FINDINGS_PER_TASK).map(|(candidate, detection, name)| {
         let subject = &subjects[detection.subject];
-        let offset = detection.extent.map_or_else(|| subject.body().range().start, |extent| extent.start);
+        let offset = detection.extent.as_ref().map_or_else(|| subject.body().range().start, |extent| extent.start);
         let mut finding = Finding {
             trace: subject.trace_of(&detection.pointer).iter().map(|step| masked_step(step, mask)).collect(),
             replay: subject.proves.as_ref().and_then(|it| Some(mask.for_names().apply(it.replay.as_ref()?).into())),
@@ -192,6 +193,7 @@ fn findings(
             excerpt: detection.excerpt,
             message: plan.catalog.rules[candidate.rule].message_with(&detection.args),
             location: subject.document.location(offset),
+            extent: detection.extent.map(|extent| subject.document.extent(extent)),
             ..bare_finding(candidate, subject, name, plan)
         };
         let evidence = detection.lasting_evidence.as_ref().unwrap_or(&finding.excerpt.evidence);
@@ -223,6 +225,8 @@ pub(crate) fn bare_finding(candidate: &Candidate, subject: &Subject, name: Arc<s
         fix: rule.fix.clone(),
         fingerprint: String::new(),
         location: None,
+        extent: None,
+        is_held: false,
         trace: Vec::new(),
         replay: None,
         change: None,

@@ -18,6 +18,7 @@
 //!
 //! - `pending` schedules the work, and `scanner` runs the packs and hands each outcome to `judge`.
 //! - `admitted` hands one server, whose launch has passed, to a caller that talks to it and brings back subjects.
+//! - `draft` judges a file from an editor's unsaved text.
 //! - `traffic` judges such a server's listings and messages as they pass.
 //! - `typed` masks a command line that is to be stored.
 //! - `installed` verifies the built-in packs and those that the user or a `settings_file` adds, and `distributed`
@@ -36,6 +37,7 @@ mod admitted;
 mod baseline;
 mod catalog;
 mod distributed;
+mod draft;
 mod error;
 mod fingerprint;
 mod gate;
@@ -69,10 +71,13 @@ mod typed;
 
 pub use admitted::{Admitted, Hit};
 pub use assay_bundle::PACKS as BUNDLED_PACKS;
-pub use assay_collect::{Options as CollectOptions, Sandbox, SandboxMode, Source, oauth, stop_all_servers};
+pub use assay_collect::{
+    Draft, Options as CollectOptions, Projects, Sandbox, SandboxMode, Source, oauth, stop_all_servers,
+};
 pub use assay_engine::{MASKED, REDACT_TAG, Stream};
 pub use assay_model as model;
 pub use baseline::Baseline;
+pub use draft::Checked;
 pub use error::ScanError;
 pub use installed::{AddedPacks, Installed};
 pub use pending::{Launch, Pending};
@@ -83,4 +88,5 @@ pub use settings::{Profile, Settings};
 pub use settings_file::SettingsFile;
 pub use shards::{Merged, Shards};
 pub use state::{cache_folder, data_folder, library, logins};
+pub use suppressions::Proposal;
 pub use traffic::Ruling;

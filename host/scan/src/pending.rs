@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use crate::policy::{self, Standing};
 use crate::scanner::{Assessed, Rules};
 use crate::shards::Hand;
-use crate::{CollectOptions, Progress, ScanError, Scanner};
+use crate::{CollectOptions, Progress, ScanError, Scanner, Settings};
 
 /// Each may be a Node or Python process, and too many starting at once would run into their timeouts.
 const LIVE_AT_ONCE: usize = 8;
@@ -69,6 +69,17 @@ pub(crate) struct Waiting {
 }
 
 impl Waiting {
+    pub(crate) fn under_policy(mut member: Member, settings: &Settings, now: Timestamp) -> Self {
+        let policy = settings.packs.policy.as_deref();
+        let standing = Standing::of_target(policy, &member.identities, member.collected.kind, now);
+        if standing.is_barred {
+            let Collected { name, origin, kind, client, location, secrets, .. } = member.collected;
+            member.collected = Collected { name, origin, kind, client, location, secrets, ..Collected::default() };
+            member.server = None;
+        }
+        Self { member, standing, connection: None, launch: None }
+    }
+
     /// Its connection, unless that needs a consent which was not given.
     pub(crate) fn clear(&mut self, has_consent: bool) -> Option<Connection> {
         let (connection, collected) = (self.connection.take()?, &mut self.member.collected);
@@ -244,7 +255,8 @@ impl Pending<'_> {
 
     fn stage(&self, group: Group) -> Stage {
         let settings = &self.scanner.settings;
-        let mut members: Vec<_> = group.into_iter().map(|member| self.apply_policy(member)).collect();
+        let mut members: Vec<_> =
+            group.into_iter().map(|member| Waiting::under_policy(member, settings, self.now)).collect();
         if !settings.live {
             members.iter_mut().filter(|it| is_configured(&it.member)).for_each(|it| it.member.server = None);
         }
@@ -280,17 +292,6 @@ impl Pending<'_> {
                 member.collected.notes.push(note.to_owned());
             }
         }
-    }
-
-    fn apply_policy(&self, mut member: Member) -> Waiting {
-        let policy = self.scanner.settings.packs.policy.as_deref();
-        let standing = Standing::of_target(policy, &member.identities, member.collected.kind, self.now);
-        if standing.is_barred {
-            let Collected { name, origin, kind, client, location, secrets, .. } = member.collected;
-            member.collected = Collected { name, origin, kind, client, location, secrets, ..Collected::default() };
-            member.server = None;
-        }
-        Waiting { member, standing, connection: None, launch: None }
     }
 
     fn plan_connection(&self, waiting: &mut Waiting, judged: Option<(&Assessed, &Target)>) {

@@ -25,6 +25,8 @@ mod listings;
 mod llm;
 #[cfg(unix)]
 mod login;
+#[cfg(unix)]
+mod lsp;
 #[cfg(target_os = "linux")]
 mod machines;
 #[cfg(unix)]

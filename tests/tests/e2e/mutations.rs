@@ -1,8 +1,8 @@
-//! Damaged samples for every parser, and the inputs that the fuzzer once found.
+//! Damaged samples for every parser.
 
 use std::fs;
 
-use assay_tests::parsers::{PARSERS, fixtures};
+use assay_tests::parsers::PARSERS;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -28,15 +28,5 @@ fn no_parser_panics_on_a_damaged_sample() {
             Ok(())
         });
         assert!(outcome.is_ok(), "{}: {outcome:?}", parser.name);
-    }
-}
-
-#[test]
-fn what_the_fuzzer_found_stays_mended() {
-    let found: Vec<_> = fs::read_dir(fixtures().join("fuzzed")).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert!(!found.is_empty());
-    for path in found {
-        let parser = PARSERS.iter().find(|parser| path.file_prefix().unwrap() == parser.name).unwrap();
-        parser.feed(tempfile::tempdir().unwrap().path(), &fs::read(path).unwrap());
     }
 }

@@ -9,6 +9,7 @@ mod fuzz;
 mod init;
 mod key;
 mod login;
+mod lsp;
 mod merge;
 mod mock;
 mod pack;
@@ -55,6 +56,7 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Policy(policy::Command),
     Serve(Box<serve::Arguments>),
+    Lsp(Box<lsp::Arguments>),
     Login(login::Arguments),
     Logout(login::Logout),
     Stress(Box<stress::Arguments>),
@@ -112,6 +114,7 @@ impl Command {
             Self::Registry(command) => registry::run(command),
             Self::Policy(command) => policy::run(command),
             Self::Serve(arguments) => serve::run(*arguments),
+            Self::Lsp(arguments) => lsp::run(*arguments),
             Self::Login(arguments) => login::run(arguments),
             Self::Logout(arguments) => login::log_out(arguments),
             Self::Stress(arguments) => stress::run(*arguments),

@@ -1,6 +1,7 @@
 //! The files of a project, and which of them are its own code.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use assay_model::say;
@@ -65,9 +66,17 @@ pub(super) struct File {
     pub(super) path: PathBuf,
     pub(super) language: Option<Language>,
     pub(super) standing: Standing,
+    known: Arc<Known>,
+    is_asked_for: AtomicBool,
+}
+
+/// What is worked out from a file's bytes. An editor's readings of one project share it.
+#[derive(Default)]
+struct Known {
     /// None for a file that is not text.
     text: OnceLock<Result<Option<Arc<str>>, NotUnderstood>>,
     module: OnceLock<Result<Module, NotUnderstood>>,
+    is_marked: OnceLock<bool>,
 }
 
 pub(super) struct Listing {
@@ -100,7 +109,7 @@ fn standing_of(name: &str) -> Standing {
 }
 
 /// A link is followed only to a file inside the project, so no loop and no other folder is ever read.
-pub(super) fn list(root: &Path, depth: usize) -> Listing {
+pub(super) fn list(root: &Path, depth: usize, most: usize) -> Listing {
     let real_root = root.canonicalize().unwrap_or_default();
     let mut listing = Listing { files: Vec::new(), passed_over: 0, problems: Vec::new() };
     let mut walk = WalkDir::new(root).min_depth(1).max_depth(depth).sort_by_file_name().into_iter();
@@ -122,24 +131,14 @@ pub(super) fn list(root: &Path, depth: usize) -> Listing {
                 listing.passed_over += usize::from(entry.file_name() != ".git");
                 walk.skip_current_dir();
             }
-        } else if listing.files.len() == MOST_FILES {
+        } else if listing.files.len() == most {
             listing.problems.push(say!(
-                "there are more files than the limit of {MOST_FILES}",
-                "el número de archivos supera el límite de {MOST_FILES}"
+                "there are more files than the limit of {most}",
+                "el número de archivos supera el límite de {most}"
             ));
             break;
         } else if kind.is_file() || kind.is_symlink() && is_linked_file() {
-            let name =
-                path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            let (language, standing) = (language_of(&name), standing_of(&name));
-            listing.files.push(File {
-                name,
-                path: path.into(),
-                language,
-                standing,
-                text: OnceLock::new(),
-                module: OnceLock::new(),
-            });
+            listing.files.push(File::new(path.strip_prefix(root).unwrap_or(path), path));
         } else {
             listing.passed_over += 1;
         }
@@ -157,6 +156,32 @@ fn holds_code(folder: &Path) -> bool {
 }
 
 impl File {
+    /// `within` is its path from the project's root.
+    pub(super) fn new(within: &Path, path: &Path) -> Self {
+        let name = within.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let (language, standing) = (language_of(&name), standing_of(&name));
+        Self { name, path: path.into(), language, standing, known: Arc::default(), is_asked_for: false.into() }
+    }
+
+    /// For another reading of the project, in which the file has the same position.
+    pub(super) fn again(&self) -> Self {
+        let (name, path, known) = (self.name.clone(), self.path.clone(), Arc::clone(&self.known));
+        Self { name, path, known, is_asked_for: false.into(), ..*self }
+    }
+
+    /// Puts this text in the place of what is on disk.
+    pub(super) fn overlay(&mut self, text: &str) {
+        if !matches!(self.known.text.get(), Some(Ok(Some(known))) if **known == *text) {
+            let text = if text.len() > FILE_BYTES { Err(NotUnderstood::TooLarge) } else { Ok(Some(text.into())) };
+            self.known = Arc::new(Known { text: text.into(), ..Known::default() });
+        }
+    }
+
+    /// Whether it holds one of the words that code which makes a server has.
+    pub(super) fn is_marked(&self) -> bool {
+        *self.known.is_marked.get_or_init(|| super::MARKS.iter().any(|mark| self.source().contains(mark)))
+    }
+
     /// Bytes that are not UTF-8 are replaced, since a runtime may well accept them in a comment.
     pub(super) fn text(&self) -> Result<Option<&Arc<str>>, &NotUnderstood> {
         let read = || {
@@ -169,7 +194,7 @@ impl File {
             Ok((self.language.is_some() || !text.as_bytes().iter().take(8 << 10).any(|byte| *byte == 0))
                 .then(|| text.into()))
         };
-        self.text.get_or_init(read).as_ref().map(Option::as_ref)
+        self.known.text.get_or_init(read).as_ref().map(Option::as_ref)
     }
 
     pub(super) fn source(&self) -> &str {
@@ -181,11 +206,14 @@ impl File {
         let language = self.language?;
         let parse =
             || self.text().map_err(Clone::clone).and_then(|_| lower::module(self.source(), id, language, &self.name));
-        self.module.get_or_init(parse).as_ref().ok()
+        if !self.is_asked_for.load(Ordering::Relaxed) {
+            self.is_asked_for.store(true, Ordering::Relaxed);
+        }
+        self.known.module.get_or_init(parse).as_ref().ok()
     }
 
     /// None when nothing asked for its code.
     pub(super) fn outcome(&self) -> Option<Result<&Module, &NotUnderstood>> {
-        self.module.get().map(Result::as_ref)
+        self.known.module.get().filter(|_| self.is_asked_for.load(Ordering::Relaxed)).map(Result::as_ref)
     }
 }

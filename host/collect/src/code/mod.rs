@@ -7,6 +7,7 @@
 //! This module knows the languages and the SDKs. What is dangerous, and what is a sufficient guard, only packs know.
 
 mod definitions;
+mod draft;
 mod facts;
 mod files;
 mod flows;
@@ -25,7 +26,8 @@ use std::sync::LazyLock;
 use assay_model::{Collected, Phrase, SubjectKind, limits, say};
 use rayon::prelude::*;
 
-use self::files::Standing;
+pub use self::draft::Projects;
+use self::files::{Listing, MOST_FILES, Standing};
 use self::machine::Machine;
 use self::project::Project;
 use self::subjects::Shown;
@@ -60,6 +62,8 @@ const STACK_BYTES: usize = 32 << 20;
 const MANIFESTS: [&str; 4] = ["package.json", "tsconfig.json", "pyproject.toml", "go.mod"];
 /// A cap on address space counts every stack in full.
 const MOST_THREADS: usize = 8;
+/// How far below one file its imports are looked for.
+const NEARBY_DEPTH: usize = 4;
 const FILES_NAMED: usize = 3;
 const PAGE_BUNDLE_BYTES: usize = 128 << 10;
 
@@ -90,8 +94,12 @@ pub(crate) fn is_code_or_manifest(path: &Path) -> bool {
 
 /// Reads a folder, or one file and what it imports. Files are reported under `prefix`. Returns whether it is a server.
 pub(crate) fn read(path: &Path, prefix: &Path, expectation: Expectation, collected: &mut Collected) -> bool {
+    on_deep_stacks(collected, |collected| read_project(path, prefix, expectation, collected))
+}
+
+fn on_deep_stacks(collected: &mut Collected, read: impl FnOnce(&mut Collected) -> bool + Send) -> bool {
     match THREADS.as_ref() {
-        Some(threads) => threads.install(|| read_project(path, prefix, expectation, collected)),
+        Some(threads) => threads.install(|| read(collected)),
         None => {
             collected.errors.push(say!(
                 "no thread could be started to read the source",
@@ -105,14 +113,30 @@ pub(crate) fn read(path: &Path, prefix: &Path, expectation: Expectation, collect
 fn read_project(path: &Path, prefix: &Path, expectation: Expectation, collected: &mut Collected) -> bool {
     let only = path.file_name().filter(|_| !path.is_dir());
     let mut listing = match only {
-        Some(_) => files::list(&Path::new(".").join(path).with_file_name(""), 4),
-        None => files::list(path, usize::MAX),
+        Some(_) => files::list(&Path::new(".").join(path).with_file_name(""), NEARBY_DEPTH, MOST_FILES),
+        None => files::list(path, usize::MAX, MOST_FILES),
     };
     for file in listing.files.iter_mut().filter(|_| only.is_some()) {
         file.standing = if only.is_some_and(|name| *name == *file.name) { Standing::Own } else { Standing::Aside };
     }
-    let project = Project::new(listing.files);
+    listing.problems.retain(|_| only.is_none());
+    let prefix = if only.is_some() { prefix.parent().unwrap_or(prefix) } else { prefix };
     let is_server = expectation != Expectation::Unknown || only.is_some();
+    read_files(listing, Reading { prefix, expectation, is_server, edited: None }, collected)
+}
+
+struct Reading<'a> {
+    prefix: &'a Path,
+    expectation: Expectation,
+    /// Whether that is known beforehand.
+    is_server: bool,
+    /// For an editor. The project counts as a server only if this file is a part of it.
+    edited: Option<u32>,
+}
+
+fn read_files(listing: Listing, reading: Reading<'_>, collected: &mut Collected) -> bool {
+    let Reading { prefix, expectation, is_server, edited } = reading;
+    let project = Project::new(listing.files);
     let holds = |file: &files::File, mark: &str| file.standing != Standing::Aside && file.source().contains(mark);
     let is_foreign = || {
         project
@@ -121,9 +145,8 @@ fn read_project(path: &Path, prefix: &Path, expectation: Expectation, collected:
             .any(|file| OTHER_SERVERS.iter().any(|(ending, mark)| file.name.ends_with(ending) && holds(file, mark)))
     };
     // A file that is too large to read may be the server.
-    let is_candidate = |file: &files::File| {
-        file.standing != Standing::Aside && file.text().is_err() || MARKS.iter().any(|mark| holds(file, mark))
-    };
+    let is_candidate =
+        |file: &files::File| file.standing != Standing::Aside && (file.text().is_err() || file.is_marked());
     if !is_server
         && !project.files.par_iter().any(|file| file.language.is_some() && is_candidate(file))
         && !is_foreign()
@@ -131,8 +154,7 @@ fn read_project(path: &Path, prefix: &Path, expectation: Expectation, collected:
         return false;
     }
 
-    let shown =
-        Shown { project: &project, prefix: if only.is_some() { prefix.parent().unwrap_or(prefix) } else { prefix } };
+    let shown = Shown { project: &project, prefix };
     let (mut machine, entries) = follow(&project, expectation);
     let unsettled = definitions::add(&mut machine, &shown, collected);
     let unread: Vec<_> =
@@ -141,15 +163,15 @@ fn read_project(path: &Path, prefix: &Path, expectation: Expectation, collected:
         collected.counts.tools > 0
             && project.files.iter().any(|file| file.outcome().is_some() && holds(file, "tools/call"))
     };
-    let is_unread_server = || {
-        unread
-            .iter()
-            .any(|(id, _)| project.file(*id).text().is_err() || MARKS.iter().any(|mark| holds(project.file(*id), mark)))
-    };
+    let is_unread_server =
+        || unread.iter().any(|(id, _)| project.file(*id).text().is_err() || is_candidate(project.file(*id)));
     if !(is_server || machine.registry.is_server || answers_calls() || is_foreign() || is_unread_server()) {
         return false;
     }
     machine.call_tools();
+    if edited.is_some_and(|id| project.file(id).outcome().is_none()) {
+        return false;
+    }
 
     let is_read = |(id, file): &(u32, &files::File)| match file.language {
         Some(_) => (entries.contains(id) || file.outcome().is_some()) && file.text().is_ok(),
@@ -176,7 +198,7 @@ fn read_project(path: &Path, prefix: &Path, expectation: Expectation, collected:
         .filter(|id| project.file(**id).outcome().is_none_or(|it| it.is_ok_and(|module| module.fault.is_none())))
         .count();
     collected.files = Some(assay_model::FileCounts { read: understood, skipped, not_understood });
-    listing.problems.into_iter().filter(|_| only.is_none()).for_each(|cause| Problem::Source(cause).add_to(collected));
+    listing.problems.into_iter().for_each(|cause| Problem::Source(cause).add_to(collected));
     if collected.subjects.len() > limits::SUBJECTS {
         // Definitions, and calls that input reaches, are the last to go.
         collected.subjects.sort_by_key(|subject| subject.kind == SubjectKind::Code && subject.traces.is_empty());

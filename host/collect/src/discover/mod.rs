@@ -8,8 +8,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+pub(crate) use self::places::has_config_ending;
 use self::places::{Shape, UserPlace};
 use self::walk::Walk;
+pub(crate) use self::walk::{SNIFFED_BYTES, has_usual_name};
 use crate::{Remote, Source, code, syntax};
 
 /// A file to read, or a server that the user named.
@@ -89,7 +91,7 @@ impl Place {
     }
 }
 
-fn is_named_for_mcp(path: &Path) -> bool {
+pub(crate) fn is_named_for_mcp(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().to_ascii_lowercase().contains("mcp"))
 }
 

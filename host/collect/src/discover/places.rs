@@ -183,7 +183,7 @@ impl Shape {
     }
 }
 
-pub(super) fn has_config_ending(path: &Path) -> bool {
+pub(crate) fn has_config_ending(path: &Path) -> bool {
     Configs(&CONFIG_ENDINGS, 0).takes(path)
 }
 

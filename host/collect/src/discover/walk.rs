@@ -15,7 +15,7 @@ use crate::{config, syntax};
 
 const MOST_ENTRIES: usize = 2_000_000;
 /// A file in no client's usual place is looked into only up to this size.
-const SNIFFED_BYTES: u64 = 1 << 20;
+pub(crate) const SNIFFED_BYTES: u64 = 1 << 20;
 /// No client looks inside these, unless one stands where a skill would.
 const SKIPPED: [&str; 5] = [".git", ".hg", "node_modules", "site-packages", "__pycache__"];
 /// Each config that lists servers, and each manifest, holds one of these.
@@ -137,6 +137,11 @@ fn is_skipped(entry: &DirEntry) -> bool {
     SKIPPED.iter().any(|name| entry.file_name() == *name) && !is_a_skill() && !entry.path().join("SKILL.md").exists()
 }
 
+/// A broken file under such a name is reported, and not passed over.
+pub(crate) fn has_usual_name(path: &Path) -> bool {
+    Shape::Configs(&["mcp.json", "mcp_config.json", "desktop_config.json"], 0).takes(path)
+}
+
 fn lists_servers(path: &Path) -> bool {
     let sniff = || {
         path.metadata().ok().filter(|file| file.len() <= SNIFFED_BYTES)?;
@@ -144,10 +149,8 @@ fn lists_servers(path: &Path) -> bool {
         let text = syntax::text::read(Some(path))
             .ok()
             .filter(|text| is_named || MARKS.iter().any(|mark| text.contains(mark)))?;
-        // A broken file under such a name is reported, and not passed over.
-        let has_usual_name = Shape::Configs(&["mcp.json", "mcp_config.json", "desktop_config.json"], 0).takes(path);
         let document = syntax::parse(text, syntax::ending(path).as_deref());
-        Some(document.map_or(has_usual_name, |document| config::has_servers(document.root(), is_named)))
+        Some(document.map_or(has_usual_name(path), |document| config::has_servers(document.root(), is_named)))
     };
     sniff() == Some(true)
 }

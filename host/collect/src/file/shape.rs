@@ -85,6 +85,25 @@ pub(crate) fn is_listing(document: &Document) -> bool {
         || matches!(of(root), Shape::Definition(_))
 }
 
+/// Whether it is a listing beyond doubt. Many other files have a `result`, `resources`, or a `name` with `parameters`.
+pub(crate) fn is_surely_listing(value: Value<'_>) -> bool {
+    let has = |value: Value<'_>, keys: &[&str]| keys.iter().any(|key| value.get(key).is_some());
+    let is_item = |list: List, item: Value<'_>| match list {
+        List::Tools => has(item, &["name"]) && has(item, &["description", "parameters"]) || is_surely_listing(item),
+        List::Prompts => has(item, &["name"]) && has(item, &["arguments"]),
+        List::Resources | List::Templates => has(item, &["name"]) && has(item, &["uri", "uriTemplate"]),
+    };
+    let holds_items = |(key, items): (Value<'_>, Value<'_>)| {
+        items.kind() == Type::Array && list_under(key).is_some_and(|list| items.items().any(|item| is_item(list, item)))
+    };
+    has(value, &["name"]) && has(value, &["inputSchema", "input_schema"])
+        || value.get("type").is_some_and(|kind| kind.is("function"))
+            && (value.lookup("/function/name").is_some() || has(value, &["name"]) && has(value, &["parameters"]))
+        || value.lookup("/serverInfo/name").is_some() && has(value, &["protocolVersion", "instructions"])
+        || value.members().any(holds_items)
+        || value.items().chain(value.get("result")).any(is_surely_listing)
+}
+
 /// Whether it may be meant as a listing, though a faulty one.
 pub(crate) fn has_a_shape(root: Value<'_>) -> bool {
     of(root) != Shape::Unknown

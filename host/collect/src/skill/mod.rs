@@ -61,10 +61,31 @@ pub(crate) fn is_skill_md(path: &Path) -> bool {
 
 /// Any other Markdown file is a skill with no bundled files, as a slash command is.
 pub(crate) fn read(skill_md: &Path, collected: &mut Collected) {
+    read_with(skill_md, collected, |file, collected| read_files(skill_md, file, collected));
+}
+
+/// The instructions alone, from an editor. The folder need not exist yet.
+pub(crate) fn read_draft(skill_md: &Path, text: &str, collected: &mut Collected) {
+    read_with(skill_md, collected, |file, collected| {
+        if text.len() > contents::FILE_BYTES {
+            return Err(Unread::TooLarge);
+        }
+        let path = std::path::absolute(skill_md)?;
+        collected.name = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy().into_owned();
+        add_instructions(file, text.to_owned(), &[], collected);
+        Ok(())
+    });
+}
+
+fn read_with(
+    skill_md: &Path,
+    collected: &mut Collected,
+    read: impl FnOnce(&str, &mut Collected) -> Result<(), Unread>,
+) {
     let file = skill_md.file_name().unwrap_or_default().to_string_lossy();
     collected.kind = TargetKind::Skill;
     collected.location = Some(Location { file: collected.origin.as_str().into(), line: 1, column: 1 });
-    if let Err(cause) = read_files(skill_md, &file, collected) {
+    if let Err(cause) = read(&file, collected) {
         cause.add_to(&file, collected);
     }
 }
@@ -79,6 +100,16 @@ fn read_files(skill_md: &Path, file: &str, collected: &mut Collected) -> Result<
         .unwrap_or_default();
     let Bundle { texts, binaries } =
         if has_bundle { folder.read(skill_md, &text, collected) } else { Bundle::default() };
+    add_instructions(file, text, &binaries, collected);
+    for (file, text) in texts {
+        let path = skill_md.with_file_name(&file);
+        let members = if is_markdown(&path) { front_matter::members(&text) } else { Vec::new() };
+        add(&file, members, text, &json!({ "facts_version": 1, "file": file, "bundled": true }), collected);
+    }
+    Ok(())
+}
+
+fn add_instructions(file: &str, text: String, binaries: &[String], collected: &mut Collected) {
     if text.trim().is_empty() {
         Unread::NoText.add_to(file, collected);
     }
@@ -88,14 +119,7 @@ fn read_files(skill_md: &Path, file: &str, collected: &mut Collected) -> Result<
     if let Some(name) = declared.filter(|name| !name.trim().is_empty()) {
         collected.name = name.trim().to_owned();
     }
-
-    for (file, text) in texts {
-        let path = skill_md.with_file_name(&file);
-        let members = if is_markdown(&path) { front_matter::members(&text) } else { Vec::new() };
-        add(&file, members, text, &json!({ "facts_version": 1, "file": file, "bundled": true }), collected);
-    }
     collected.checked = vec!["skill".to_owned()];
-    Ok(())
 }
 
 /// `text` holds the front matter too, so that no comment or quirk of YAML keeps words from the rules.

@@ -13,6 +13,7 @@ mod transcript;
 mod value;
 mod write;
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub use parse::{ParseError, Problem, Syntax};
@@ -111,6 +112,13 @@ impl Document {
         let (text, offset) =
             self.origin.as_ref().map_or((&*self.text, offset), |it| (&it.source, it.source_offset(offset)));
         self.positions.get_or_init(|| position::Index::new(text)).position(text, offset)
+    }
+
+    /// Where these bytes of [`Self::text`] are in the file.
+    pub fn extent(&self, bytes: Range<usize>) -> Range<usize> {
+        let Some(origin) = &self.origin else { return bytes };
+        let start = origin.source_offset(bytes.start);
+        start..origin.source_offset(bytes.end).max(start)
     }
 
     pub fn location(&self, offset: usize) -> Option<Location> {

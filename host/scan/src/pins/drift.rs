@@ -96,6 +96,8 @@ fn finding(
         fingerprint: String::new(),
         trace: Vec::new(),
         replay: None,
+        extent: None,
+        is_held: false,
         location: location.or_else(|| target.location.clone()),
         change: Some(Box::new(change)),
         baseline: None,

@@ -28,10 +28,10 @@ use self::values::Item;
 pub(crate) use self::values::Word;
 use crate::ScanError;
 
-const NAME: &str = "mcp-assay.toml";
+pub(crate) const NAME: &str = "mcp-assay.toml";
 /// Unlike the project's, so that no choice of state folder makes a found file the user's own.
-const USERS_NAME: &str = "settings.toml";
-const IGNORE_LIST: &str = ".mcpverifyignore";
+pub(crate) const USERS_NAME: &str = "settings.toml";
+pub(crate) const IGNORE_LIST: &str = ".mcpverifyignore";
 const VERSION: u32 = 1;
 
 /// How a file came to be read.
@@ -161,6 +161,6 @@ impl SettingsFile {
     }
 }
 
-fn is_ignore_list(path: &Path) -> bool {
+pub(crate) fn is_ignore_list(path: &Path) -> bool {
     path.to_string_lossy().to_ascii_lowercase().ends_with(IGNORE_LIST)
 }

@@ -3,6 +3,7 @@
 //! Entries are matched against what the report shows, so whatever is copied from a report works in one.
 
 mod index;
+mod proposal;
 mod review;
 
 use std::path::{Component, Path, PathBuf};
@@ -13,12 +14,13 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 
 use self::index::Index;
+pub use self::proposal::Proposal;
 pub(crate) use self::review::{effects, review};
 use crate::SettingsFile;
 use crate::catalog::{Catalog, Scope};
 use crate::overlap::Candidate;
 use crate::policy::glob;
-use crate::settings_file::Entry;
+use crate::settings_file::{Choice, Entry};
 
 /// Of one kind of warning about one file's entries.
 const MOST_WARNINGS: usize = 20;
@@ -165,7 +167,14 @@ impl List {
                 step => plain.push(step),
             }
         }
-        self.file.accepted.covering(&plain)
+        let mut covering = self.file.accepted.covering(&plain);
+        // The user's own file holds in every working folder, so there a whole path names its file from any of them.
+        if self.file.choice == Choice::User {
+            let whole = Some(proposal::exact_pattern(&self.working_folder.join(file)));
+            covering.extend(self.entries().iter().enumerate().filter(|(_, it)| it.path == whole).map(|(at, _)| at));
+            covering.sort_unstable();
+        }
+        covering
     }
 
     /// Only an entry's place is given: the file may be a link to any other, and each line of that an entry.

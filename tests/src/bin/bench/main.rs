@@ -7,6 +7,7 @@ mod desk;
 mod fleet;
 mod limits;
 mod listings;
+mod lsp;
 mod machine;
 mod proxy;
 mod registry;
@@ -30,6 +31,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("fleet", fleet::run),
     ("crowds", crowds::run),
     ("limits", limits::run),
+    ("lsp", lsp::run),
     ("machine", machine::run),
     ("proxy", proxy::run),
     ("registry", registry::run),
