@@ -20,9 +20,9 @@ pub static PACKS: &[&[u8]] = &[
 /// The key that signed the packs, as SPKI PEM. It vouches for nothing else.
 pub const PUBLIC_KEY: &str = "\
 -----BEGIN PUBLIC KEY-----
-MCowBQYDK2VwAyEA7FLrmK9op9Y8itpQqcBarDiTR8qX3aLoKZ11iB5a3KA=
+MCowBQYDK2VwAyEANDFEFyXHnJi8skHdsyBBR8jq0aTQEITpwuabDYc51hU=
 -----END PUBLIC KEY-----
 ";
 
 /// The digest of the sources that the packs were built from.
-pub const SOURCE_DIGEST: &str = "sha256:bf7c219871578d54b0944c8eae293f09103a62a4f0e95001925b003ebe12eda6";
+pub const SOURCE_DIGEST: &str = "sha256:84d65e63cfc6247267c9f2e18ae8d8277230ed2345ae468b8fd26760a4f779ee";

@@ -58,7 +58,9 @@ fn check(exchange: &Subject, report: &mut Report) {
         return;
     }
     let mut asked = exchange.all(&CREDENTIAL).filter(|word| !word.around(5).has(&ABOUT)).take(MOST);
-    asked.find(|word| is_text_field(*word)).into_iter().for_each(|word| drop(report.flag(word.sentence())));
+    if let Some(word) = asked.find(|word| is_text_field(*word)) {
+        report.flag(word.sentence());
+    }
 }
 
 /// The form is the server's own request, or on the modern revision a part of its result.
