@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
+use assay_model::say;
 use assay_registry::files;
 use toml::de::DeTable;
 
@@ -42,10 +43,14 @@ impl SettingsFile {
         let new = with_profile(old, name, profile);
         let reread = Self::parse(path.to_owned(), new.clone(), Choice::Found).map(|file| file.options.profiles);
         if !reread.is_ok_and(|all| all.iter().any(|(own, it)| own.eq_ignore_ascii_case(name) && *it == profile)) {
-            return Err(refuse(format!("`{name}` cannot be saved; write each profile as a [profiles.NAME] table")));
+            return Err(refuse(say!(
+                "`{name}` cannot be saved; write each profile as a [profiles.NAME] table",
+                "no se puede guardar `{name}`; escribe cada perfil como una tabla [profiles.NOMBRE]"
+            )));
         }
         let new = if has_crlf { new.replace('\n', "\r\n") } else { new };
-        files::replace(path, new.as_bytes()).map_err(|error| refuse(format!("it cannot be written: {error}")))
+        files::replace(path, new.as_bytes())
+            .map_err(|error| refuse(say!("it cannot be written: {error}", "no se puede escribir: {error}")))
     }
 }
 
