@@ -97,7 +97,11 @@ impl Ruleset {
 
     /// [`Self::load`], and meanwhile gets the patterns for these kinds ready.
     pub fn preload(&self, kinds: &[SubjectKind], on_compile: &(dyn Fn(&Pack) + Sync)) {
-        rayon::join(|| kinds.iter().for_each(|kind| _ = self.0.matcher(*kind)), || self.load(kinds, on_compile));
+        // The calling thread works too: it is on a core already, where two fresh ones are often put on the same.
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| self.load(kinds, on_compile));
+            kinds.iter().for_each(|kind| _ = self.0.matcher(*kind));
+        });
     }
 
     /// Loads every pack that looks at one of these kinds, and calls `on_compile` for each that is not in the cache.

@@ -53,6 +53,14 @@ impl Launch<'_> {
     }
 }
 
+/// What happens to the queued lines while one from the server is waited for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outbox {
+    Waits,
+    Drains,
+    WakesWhenEmpty,
+}
+
 pub(crate) struct Stdio {
     process: Process,
     stdin: Option<ChildStdin>,
@@ -111,10 +119,12 @@ impl Stdio {
     pub(crate) async fn receive_until(&mut self, wake: impl Future<Output = ()>) -> Option<Event> {
         let mut wake = std::pin::pin!(wake);
         loop {
+            // Replies that came together are read first, so that the requests which they set off leave in one write.
+            let has_line = self.lines.read_buffer().ends_with(b"\n");
             let line = tokio::select! {
                 biased;
                 () = &mut wake => return None,
-                line = self.next_line(false) => line.flatten(),
+                line = self.next_line(if has_line { Outbox::Waits } else { Outbox::Drains }) => line.flatten(),
             };
             match line {
                 // JavaScript clients replace malformed bytes and carry on, so such a line can reach a model.
@@ -134,7 +144,8 @@ impl Stdio {
 
     /// None when it is no longer congested. It can be cancelled without losing a line.
     pub(crate) async fn receive_raw(&mut self) -> Option<Arrival> {
-        Some(match self.next_line(self.is_congested()).await? {
+        let outbox = if self.is_congested() { Outbox::WakesWhenEmpty } else { Outbox::Drains };
+        Some(match self.next_line(outbox).await? {
             Some(Ok(line)) => Arrival::Message(line, None),
             Some(Err(_)) | None => Arrival::Ended(match self.ended().await {
                 _ if self.process.exit().now_or_never().flatten().is_some_and(|status| status.success()) => None,
@@ -147,16 +158,17 @@ impl Stdio {
         self.is_finishing = true;
     }
 
-    /// None if it `wakes_when_sent`, and all was sent first.
-    async fn next_line(&mut self, wakes_when_sent: bool) -> Option<Option<std::io::Result<Line>>> {
+    /// None only for [`Outbox::WakesWhenEmpty`].
+    async fn next_line(&mut self, outbox: Outbox) -> Option<Option<std::io::Result<Line>>> {
         let line = loop {
             // Lines that are already buffered never yield, and a flood of them must not outlast a deadline.
             tokio::task::coop::consume_budget().await;
             self.stdin.take_if(|_| self.is_finishing && self.outbox.is_empty());
+            let writes = outbox != Outbox::Waits && !self.outbox.is_empty();
             tokio::select! {
                 biased;
                 // First, so that a server which never stops talking still hears a cancellation.
-                () = flush(&mut self.stdin, &mut self.outbox), if !self.outbox.is_empty() => if wakes_when_sent {
+                () = flush(&mut self.stdin, &mut self.outbox), if writes => if outbox == Outbox::WakesWhenEmpty {
                     return None;
                 },
                 line = self.lines.next() => break line,

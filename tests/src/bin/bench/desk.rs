@@ -4,13 +4,13 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
-use wait4::Wait4;
 
 use crate::Outcome;
+use crate::gauge::{self, Run};
 
 const RUNS: RangeInclusive<usize> = 3..=11;
 /// After this long, the least number of runs will do.
@@ -19,12 +19,6 @@ const ENOUGH: Duration = Duration::from_secs(4);
 /// Of data, in KiB. Address space cannot be capped, since Wasmtime reserves far more than it uses.
 const MEMORY_CAP: usize = 2 << 20;
 const CPU_SECONDS_CAP: usize = 60;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Run {
-    time: Duration,
-    peak_bytes: u64,
-}
 
 pub(crate) struct Desk {
     binary: PathBuf,
@@ -58,12 +52,9 @@ impl Desk {
 
     /// `line` is split at spaces. Exit code 2 is a failure, since a run that checked nothing would be quick.
     pub(crate) fn run(&self, line: &str) -> Outcome<Run> {
-        let (mut command, said) = (self.command(), self.path("said"));
-        command.args(line.split(' ')).stdout(Stdio::null()).stderr(File::create(&said)?);
-        let started = Instant::now();
-        let ended = command.spawn()?.wait4()?;
-        match ended.status.code() {
-            Some(0 | 1) => Ok(Run { time: started.elapsed(), peak_bytes: ended.rusage.maxrss }),
+        let (mut command, said) = (self.placed(gauge::command()?), self.path("said"));
+        match gauge::read(command.arg(&self.binary).args(line.split(' ')).stderr(File::create(&said)?))? {
+            run @ Run { code: Some(0 | 1), .. } => Ok(run),
             _ => Err(format!("`{line:.200}` failed: {}", fs::read_to_string(said)?).into()),
         }
     }
@@ -73,18 +64,16 @@ impl Desk {
     #[expect(clippy::print_stdout, reason = "this is the result")]
     pub(crate) fn capped(&self, label: &str, line: &str, refusal: Option<&str>) -> Outcome {
         let script = format!("ulimit -d {MEMORY_CAP} && ulimit -t {CPU_SECONDS_CAP} && exec \"$0\" {line} >said 2>&1");
-        let mut shell = self.placed(Command::new("sh"));
-        let ended = shell.args(["-c", &script]).arg(&self.binary).stdin(Stdio::null()).spawn()?.wait4()?;
+        let run = gauge::read(self.placed(gauge::command()?).args(["sh", "-c", &script]).arg(&self.binary))?;
         let mut said = Vec::new();
         File::open(self.path("said"))?.take(4096).read_to_end(&mut said)?;
         let said = String::from_utf8_lossy(&said).split_whitespace().collect::<Vec<_>>().join(" ");
-        match (ended.status.code(), refusal) {
+        match (run.code, refusal) {
             (Some(0 | 1), None) => {}
             (Some(2), Some(words)) if said.contains(words) => {}
-            _ => return Err(format!("{label}: {}: {said:.600}", ended.status).into()),
+            _ => return Err(format!("{label}: exit code {:?}: {said:.600}", run.code).into()),
         }
-        let time = ended.rusage.utime + ended.rusage.stime;
-        println!("{:>9.1} ms of CPU {:>4} MB  {label}", time.as_secs_f64() * 1e3, ended.rusage.maxrss / 1_000_000);
+        println!("{:>9.1} ms of CPU {:>4} MB  {label}", run.cpu_time.as_secs_f64() * 1e3, run.peak_bytes / 1_000_000);
         Ok(())
     }
 
@@ -96,7 +85,7 @@ impl Desk {
             runs.push(prepare().and_then(|()| self.run(line))?);
         }
         runs.sort_unstable_by_key(|run| run.time);
-        let Run { time, peak_bytes } = runs[runs.len() / 2];
+        let Run { time, peak_bytes, .. } = runs[runs.len() / 2];
         println!("{:>9.1} ms {:>4} MB  {label}", time.as_secs_f64() * 1e3, peak_bytes / 1_000_000);
         Ok(())
     }

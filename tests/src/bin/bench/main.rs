@@ -5,6 +5,7 @@
 mod crowds;
 mod desk;
 mod fleet;
+mod gauge;
 mod limits;
 mod listings;
 mod lsp;
@@ -41,10 +42,10 @@ const GROUPS: &[(&str, Group)] = &[
 
 fn main() -> Outcome {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    if let [flag, folder] = &arguments[..]
-        && flag == "--source-trees"
-    {
-        return source::write_trees(folder.as_ref());
+    match &arguments[..] {
+        [flag, folder] if flag == "--source-trees" => return source::write_trees(folder.as_ref()),
+        [flag, program, arguments @ ..] if flag == gauge::FLAG => return gauge::main(program, arguments),
+        _ => {}
     }
     let (binary, wanted) = arguments.split_first().ok_or("usage: bench BINARY [GROUP...]")?;
     if let Some(unknown) = wanted.iter().find(|wanted| GROUPS.iter().all(|(name, _)| name != wanted)) {
