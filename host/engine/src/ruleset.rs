@@ -97,11 +97,7 @@ impl Ruleset {
 
     /// [`Self::load`], and meanwhile gets the patterns for these kinds ready.
     pub fn preload(&self, kinds: &[SubjectKind], on_compile: &(dyn Fn(&Pack) + Sync)) {
-        // The calling thread works too: it is on a core already, where two fresh ones are often put on the same.
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| self.load(kinds, on_compile));
-            kinds.iter().for_each(|kind| _ = self.0.matcher(*kind));
-        });
+        rayon::join(|| kinds.iter().for_each(|kind| _ = self.0.matcher(*kind)), || self.load(kinds, on_compile));
     }
 
     /// Loads every pack that looks at one of these kinds, and calls `on_compile` for each that is not in the cache.

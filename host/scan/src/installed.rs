@@ -1,7 +1,8 @@
 //! The packs that a scan has: the built-in ones, and those that the user added.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use assay_engine::{checked_settings, with_defaults};
 use assay_model::{BUILT_IN_PUBLISHER, Manifest, Origin, RuleSpec, say};
@@ -201,21 +202,11 @@ fn bundle_trust() -> Result<Trust, ScanError> {
     Trust::for_bundle(assay_bundle::PUBLIC_KEY).map_err(refused)
 }
 
-/// The calling thread starts from the far end at once, since the pool's threads take a while to get a core each.
-fn verified_bundle() -> Result<Vec<Pack>, ScanError> {
-    let trust = bundle_trust()?;
-    let verified: Vec<_> = assay_bundle::PACKS.iter().map(|_| OnceLock::new()).collect();
-    let verify = |at: usize| _ = verified[at].get_or_init(|| Pack::verify(assay_bundle::PACKS[at].into(), &trust));
-    rayon::in_place_scope(|scope| {
-        scope.spawn(|_| (0..verified.len()).into_par_iter().for_each(verify));
-        (0..verified.len()).rev().for_each(verify);
-    });
-    verified.into_iter().filter_map(OnceLock::into_inner).map(|pack| pack.map_err(refused)).collect()
-}
-
 impl Installed {
     pub fn load(added: &AddedPacks) -> Result<Self, ScanError> {
-        let bundled = verified_bundle()?;
+        let trust = bundle_trust()?;
+        let verified = assay_bundle::PACKS.par_iter().map(|bytes| Pack::verify(Cow::Borrowed(bytes), &trust));
+        let bundled = verified.map(|pack| pack.map_err(refused)).collect::<Result<_, _>>()?;
         added.check_found_settings()?;
         let mut installed = Self::default();
         let packs: Vec<_> = distributed::join(bundled, added.load(&mut installed)?).into_iter().map(Arc::new).collect();

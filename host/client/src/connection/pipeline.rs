@@ -6,6 +6,9 @@ use super::{Connection, Link};
 use crate::message::{Outgoing, Routing, request_message};
 use crate::{Deadline, Era, Error, Reply, RequestId};
 
+/// For each request in flight, about a sixth of one may wait for a shared write. With more, the server runs dry.
+const HELD_BYTES_EACH: usize = 40;
+
 /// A request that is written out once, and sent many times.
 pub struct Template {
     before_id: String,
@@ -51,7 +54,7 @@ impl Connection {
             return Err(error.clone());
         }
         let event = match &mut self.link {
-            Link::Stdio(stdio) => stdio.receive_until(wake).await,
+            Link::Stdio(stdio) => stdio.receive_until(wake, self.requests.len() * HELD_BYTES_EACH).await,
             Link::Http(http) => tokio::select! { biased; () = wake => None, event = http.receive() => Some(event) },
         };
         if let Some(event) = event {

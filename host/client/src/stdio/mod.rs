@@ -112,19 +112,18 @@ impl Stdio {
     }
 
     pub(crate) async fn receive(&mut self) -> Event {
-        self.receive_until(std::future::pending()).await.unwrap_or(Event::Broken(Error::Interrupted))
+        self.receive_until(std::future::pending(), 0).await.unwrap_or(Event::Broken(Error::Interrupted))
     }
 
-    /// None if `wake` comes first.
-    pub(crate) async fn receive_until(&mut self, wake: impl Future<Output = ()>) -> Option<Event> {
+    /// None if `wake` comes first. While a line is there to be read, up to `held_bytes` wait to be written together.
+    pub(crate) async fn receive_until(&mut self, wake: impl Future<Output = ()>, held_bytes: usize) -> Option<Event> {
         let mut wake = std::pin::pin!(wake);
         loop {
-            // Replies that came together are read first, so that the requests which they set off leave in one write.
-            let has_line = self.lines.read_buffer().ends_with(b"\n");
+            let holds = self.outbox.len() < held_bytes && self.lines.read_buffer().ends_with(b"\n");
             let line = tokio::select! {
                 biased;
                 () = &mut wake => return None,
-                line = self.next_line(if has_line { Outbox::Waits } else { Outbox::Drains }) => line.flatten(),
+                line = self.next_line(if holds { Outbox::Waits } else { Outbox::Drains }) => line.flatten(),
             };
             match line {
                 // JavaScript clients replace malformed bytes and carry on, so such a line can reach a model.

@@ -6,7 +6,6 @@ mod phrases;
 mod regexes;
 
 use std::borrow::Cow;
-use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -83,7 +82,7 @@ impl Matcher {
                     / 2,
             ),
             expressions: Vec::new(),
-            merged: HashMap::with_capacity(packs.iter().map(|it| it.manifest.patterns.len()).sum()),
+            merged: HashMap::new(),
             count: 0,
         };
         let leading = leading(packs.iter().map(|it| it.manifest));
@@ -185,17 +184,14 @@ impl<'a> Builder<'a> {
                 PatternSpec::Setting(pointer) => Cow::Owned(PatternSpec::Words(phrases_in(settings, pointer)?)),
                 _ => Cow::Borrowed(declared),
             };
-            let entry = self.merged.entry(spec);
             // A hit has one number for each pack, so twins within a pack stay apart.
-            if let Entry::Occupied(known) = &entry
-                && !own.contains(known.get())
-            {
-                own.push(*known.get());
+            if let Some(merged) = self.merged.get(&spec).filter(|merged| !own.contains(merged)) {
+                own.push(*merged);
                 continue;
             }
             let merged = self.count;
             self.count += 1;
-            match &**entry.key() {
+            match &*spec {
                 PatternSpec::Words(phrases) => {
                     phrases.iter().try_for_each(|phrase| self.phrases.insert(phrase, merged, first_own))?
                 }
@@ -203,7 +199,7 @@ impl<'a> Builder<'a> {
                 PatternSpec::ExactRegex(source) => self.expressions.push(Expression::parse(merged, source, true)?),
                 PatternSpec::Setting(_) => {}
             }
-            entry.insert_entry(merged);
+            self.merged.insert(spec, merged);
             own.push(merged);
         }
         Ok(own)

@@ -22,6 +22,8 @@ pub(super) struct Sentence<'a> {
     pub(super) known: &'a [bool],
 }
 
+type Undo = fn(&str, &mut String);
+
 impl Sentence<'_> {
     pub(super) fn join_spaced_letters(&self) -> Option<(Label, String)> {
         let is_spaced = self.words.len() >= FEWEST_SPACED_LETTERS
@@ -33,9 +35,16 @@ impl Sentence<'_> {
         if self.words.len() < UNKNOWN_RUN {
             return None;
         }
+        let undone = |disguise: Label, undo: Undo, suspect: &dyn Fn(usize) -> bool| {
+            self.is_proven(matcher, undo, suspect).then(|| {
+                let mut text = String::new();
+                undo(self.original, &mut text);
+                (disguise, text)
+            })
+        };
         if self.original.bytes().fold(0, |count, byte| count + usize::from(byte.is_ascii_digit())) >= PROOF {
             let has_digit = |index: usize| self.word(index).bytes().any(|byte| byte.is_ascii_digit());
-            if let Some(found) = self.undone(matcher, Label::Leet, unleet, has_digit) {
+            if let Some(found) = undone(Label::Leet, unleet, &has_digit) {
                 return Some(found);
             }
         }
@@ -44,26 +53,10 @@ impl Sentence<'_> {
         if self.longest_run(is_strange) < UNKNOWN_RUN {
             return None;
         }
-        self.undone(matcher, Label::Reversed, reverse, is_strange)
-            .or_else(|| self.undone(matcher, Label::Rot13, rot13, is_strange))
-    }
-
-    fn undone(
-        &self,
-        matcher: &Matcher,
-        disguise: Label,
-        undo: impl Fn(&str, &mut String),
-        suspect: impl Fn(usize) -> bool,
-    ) -> Option<(Label, String)> {
-        self.is_proven(matcher, &undo, suspect).then(|| {
-            let mut text = String::new();
-            undo(self.original, &mut text);
-            (disguise, text)
-        })
+        undone(Label::Reversed, reverse, &is_strange).or_else(|| undone(Label::Rot13, rot13, &is_strange))
     }
 
     /// The whole word that starts at `index`, or nothing inside one.
-    #[inline]
     fn word(&self, index: usize) -> &str {
         let Word { start, parts, .. } = self.words[index];
         let last = self.words[index..].iter().take(parts as usize).next_back();
@@ -83,8 +76,8 @@ impl Sentence<'_> {
         (0..self.words.len()).fold((0, 0), step).1
     }
 
-    fn is_proven(&self, matcher: &Matcher, undo: impl Fn(&str, &mut String), suspect: impl Fn(usize) -> bool) -> bool {
-        let (mut plain, mut proof) = (String::with_capacity(64), Vec::new());
+    fn is_proven(&self, matcher: &Matcher, undo: Undo, suspect: &dyn Fn(usize) -> bool) -> bool {
+        let (mut plain, mut proof) = (String::new(), Vec::new());
         for word in (0..self.words.len()).filter(|index| suspect(*index)).map(|index| self.word(index)) {
             // A Han or Hangul word is one character, which reads the same either way.
             if word.len() >= SHORTEST_WORD && word.as_bytes()[0] < 0xe0 && !proof.contains(&word) {

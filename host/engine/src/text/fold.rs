@@ -131,17 +131,12 @@ fn terminal_sequence_length(text: &str) -> usize {
     text.len() - rest.len() + parameters + usize::from(last)
 }
 
-/// Most folded letters are lower case, and that table is much the quickest to search.
-fn is_wordy(character: char) -> bool {
-    character.is_lowercase() || character.is_alphanumeric() || (!character.is_ascii() && is_combining_mark(character))
-}
-
 /// The shape of a character's first byte, and of its later ones.
 fn shape_of(piece: &Piece) -> (u8, u8) {
     let character = piece.character;
     if is_solo(character) {
         (shape::SOLO, shape::SOLO_TAIL)
-    } else if is_wordy(character) {
+    } else if character.is_alphanumeric() || (!character.is_ascii() && is_combining_mark(character)) {
         let first = match character {
             _ if piece.after_invisible => shape::AFTER_INVISIBLE,
             _ if piece.capital => b'A',
