@@ -81,7 +81,7 @@ fn check(Found { seen, subject, hit }: &Found, admitted: &Admitted<'_>) -> Check
         check.expected = Expected::Rejected;
     } else if hit.pointer.starts_with("/reply") {
         let written = hit.extent.clone().and_then(|extent| subject.document.text().get(extent)).unwrap_or_default();
-        let Excerpt { before, evidence, decoded_from, .. } = &hit.excerpt;
+        let Excerpt { before, evidence, after, decoded_from, .. } = &hit.excerpt;
         match trial.proof() {
             _ if decoded_from.is_some() => check.assert.not_contains = admitted.mask(&[written]),
             Proof::Marker { text, .. } if evidence == text => check.assert.not_contains = vec![text.clone()],
@@ -90,7 +90,7 @@ fn check(Found { seen, subject, hit }: &Found, admitted: &Admitted<'_>) -> Check
                 // The form of a secret alone would match many words.
                 let label = before.rsplit(['\n', '…', ']']).next().unwrap_or_default();
                 let label = &label[label.floor_char_boundary(label.len().saturating_sub(16))..];
-                let form = form_of(whole.strip_prefix(shown).unwrap_or_default());
+                let form = form_of(whole.strip_prefix(shown).unwrap_or_default(), after);
                 check.assert.not_matches = vec![with_any_numbers(&format!("{label}{shown}")) + &form];
             }
             _ => check.assert.not_matches = vec![with_any_numbers(evidence.trim_matches('…'))],
@@ -109,13 +109,42 @@ fn with_any_numbers(text: &str) -> String {
     pattern.collect::<String>() + if text.ends_with(|it: char| it.is_ascii_digit()) { r"\b" } else { "" }
 }
 
-/// A pattern for secrets like this one, which holds none of its characters.
-fn form_of(secret: &str) -> String {
+/// A pattern for secrets like this one, which holds none of its characters. It fits no much longer one, since a weak
+/// token is mended by a long random one.
+fn form_of(secret: &str, after: &str) -> String {
+    const LONGEST_COUNTED: usize = 32;
+    const TOKEN_SIGNS: &str = "_+/-";
     let runs = secret.as_bytes().chunk_by(|a, b| a.is_ascii_alphanumeric() == b.is_ascii_alphanumeric());
-    let pattern = runs.map(|run| match run {
-        _ if run.iter().all(u8::is_ascii_digit) => r"\d+\b",
-        [first, ..] if first.is_ascii_alphanumeric() => "[[:alnum:]]+",
-        _ => "[^[:alnum:]]+",
+    let pattern = runs.map(|run| {
+        let class = match run {
+            _ if run.iter().all(u8::is_ascii_digit) => r"\d",
+            [first, ..] if first.is_ascii_alphanumeric() => "[[:alnum:]]",
+            _ => return "[^[:alnum:]]+".to_owned(),
+        };
+        // Rounded up, so that a counter may grow and the file does not tell the length.
+        let most = (run.len() + 2).next_multiple_of(4);
+        if most > LONGEST_COUNTED { format!("{class}+") } else { format!("{class}{{1,{most}}}") }
     });
-    pattern.collect()
+    let goes_on = after.starts_with(|it: char| it.is_ascii_alphanumeric() || TOKEN_SIGNS.contains(it));
+    pattern.chain((!goes_on).then(|| format!("(?:$|[^[:alnum:]{TOKEN_SIGNS}])"))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::form_of;
+
+    #[test]
+    fn the_form_of_a_weak_token_fits_its_successors_and_no_strong_one() {
+        for (weak, after, later, fits) in [
+            ("tok_1798000000000", "\"}", "tok_1798000000417\"}", true),
+            ("s-9", "", "s-10", true),
+            ("key1", "-eu", "key1-eu", true),
+            ("tok_1798000000000", "\"}", "550e8400-1234-41d4-a716-446655440000\"}", false),
+            ("tok_1798000000000", "\"}", "tok_17a9c0e4b2d8f6013579bdf02468ace1\"}", false),
+            ("9f3a1c", "", "9f3a1c0e4b2d8f6013579bdf02468ace", false),
+        ] {
+            let pattern = regex::Regex::new(&format!("^{}", form_of(weak, after))).unwrap();
+            assert_eq!(pattern.is_match(later), fits, "{weak} and {later}");
+        }
+    }
 }
