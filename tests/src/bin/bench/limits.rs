@@ -42,9 +42,9 @@ const LIMITS: &[Limit] = &[
         refusal: "limit of 64 MiB",
     },
     Limit {
-        label: "subjects",
+        label: "subjects, with the server",
         sizes: around(100_000),
-        write: |desk, size| desk.write("large", listing(size, |it| format!(r#"{{"name":"t{it}"}}"#))),
+        write: |desk, size| desk.write("large", listing(size - 1, |it| format!(r#"{{"name":"t{it}"}}"#))),
         line: "scan large -q",
         refusal: "limit of 100000",
     },
@@ -175,7 +175,6 @@ fn nested(levels: usize) -> String {
     "[".repeat(levels) + &"]".repeat(levels)
 }
 
-/// It is written in pieces, since a child's peak memory starts from its parent's.
 fn padded(desk: &Desk, name: &str, start: &str, size: usize) -> Outcome {
     desk.write(name, start)?;
     let mut file = OpenOptions::new().append(true).open(desk.path(name))?;
