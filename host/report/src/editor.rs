@@ -1,8 +1,8 @@
-//! What the language server says, in the current [`Language`](assay_model::Language).
+//! What the language server says, in the current [`Language`].
 //!
 //! Editors show a diagnostic as plain text and a hover as Markdown, and may make links of either.
 
-use assay_model::{Finding, RuleSpec, Target, say};
+use assay_model::{Finding, Language, RuleSpec, Target, say};
 
 use crate::escape::{clipped, visible};
 
@@ -24,6 +24,7 @@ pub fn message(finding: &Finding) -> String {
 pub fn hover(finding: &Finding, rule: Option<&RuleSpec>, is_markdown: bool) -> String {
     type Escape = fn(&str) -> String;
     let (prose, code, bold): (Escape, Escape, _) = if is_markdown { (prose, code, "**") } else { (plain, plain, "") };
+    let language = Language::current().code();
     let grades = [words::kind(finding.kind), words::severity(finding.severity)].map(str::to_owned);
     let grades = [&grades[..], &outline::remarks(finding)].concat().join(", ");
     let mut parts = vec![
@@ -32,7 +33,7 @@ pub fn hover(finding: &Finding, rule: Option<&RuleSpec>, is_markdown: bool) -> S
     ];
     // What is disguised cannot be read from the buffer.
     parts.extend(finding.excerpt.decoded_from.as_ref().map(|_| code(&finding.excerpt.evidence)));
-    parts.extend(rule.into_iter().flat_map(|rule| rules::paragraphs(&rule.about)).map(|text| prose(&text)));
+    parts.extend(rule.into_iter().flat_map(|rule| rules::paragraphs(rule.page(language))).map(|text| prose(&text)));
     parts.push(format!("{bold}{}:{bold} {}", words::RULE_FIX, prose(&finding.fix)));
     parts.join("\n\n")
 }

@@ -118,6 +118,20 @@ fn a_hover_explains_and_shows_no_secret_or_link() {
 }
 
 #[test]
+fn a_hover_gives_the_rules_page_in_the_chosen_language() {
+    let shop = Workshop::new();
+    let [english, spanish] = ["lsp", "lsp --lang es"].map(|line| {
+        let (mut editor, file) = (editor_in(&shop, line), uri(&shop.path(".mcp.json")));
+        editor.open(&file, &config());
+        let at = with_code(&editor.diagnostics(), SECRET_RULE)["range"]["start"].clone();
+        let hover = editor.ask("textDocument/hover", json!({"textDocument": {"uri": file}, "position": at}));
+        hover["result"]["contents"]["value"].as_str().unwrap().to_owned()
+    });
+    assert_eq!(english.split("\n\n").count(), spanish.split("\n\n").count());
+    assert!(english.split("\n\n").all(|paragraph| !spanish.contains(paragraph)), "{spanish}");
+}
+
+#[test]
 fn settings_are_followed_as_they_change_on_disk() {
     let shop = Workshop::new();
     let mut editor = editor_in(&shop, "lsp");
