@@ -24,10 +24,17 @@ exports.start = async (home, vsix) => {
 };
 
 exports.workbench = (page) => {
-  async function pick(prefix, text) {
-    await page.keyboard.press("F1");
-    await page.locator(".quick-input-box input").fill(prefix + text);
-    await page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first().click();
+  // The palette closes whenever something else takes the focus, as happens when a workspace becomes trusted.
+  async function pick(prefix, text, tries = 6) {
+    const brief = { timeout: 10_000 };
+    try {
+      await page.keyboard.press("F1");
+      await page.locator(".quick-input-box input").fill(prefix + text, brief);
+      await page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first().click(brief);
+    } catch (error) {
+      if (tries === 1) throw error;
+      await pick(prefix, text, tries - 1);
+    }
   }
   const view = (name) => page.locator(".pane", { has: page.locator(".pane-header h3", { hasText: name }) });
   const dialog = page.locator(".monaco-dialog-box");
