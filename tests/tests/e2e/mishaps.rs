@@ -101,7 +101,8 @@ fn a_read_only_home_costs_a_scan_only_time() {
     let home = tempfile::tempdir().unwrap();
     fs::write(home.path().join("tools.json"), include_str!("../../../fixtures/poisoned.json")).unwrap();
     fs::write(home.path().join("key.pub"), include_str!("../../../fixtures/kept/0.1.0/test-only.key.pub")).unwrap();
-    fs::copy(mcp_assay().get_program(), home.path().join("mcp-assay")).unwrap();
+    // Were it written here, another test's fork could still hold it open, and it would not start.
+    Ran::of(Command::new("cp").arg(mcp_assay().get_program()).arg(home.path().join("mcp-assay"))).expect(0, &[]);
     fs::set_permissions(&home, fs::Permissions::from_mode(0o555)).unwrap();
     let command = |line: &str| {
         let mut command = Command::new(home.path().join("mcp-assay"));
