@@ -1,8 +1,5 @@
 //! The main limits that the docs state, each from just below and just above, under a memory cap.
 
-use std::fs::OpenOptions;
-use std::io::{self, Read};
-
 use crate::Outcome;
 use crate::crowds::{joined, listing};
 use crate::desk::Desk;
@@ -176,8 +173,5 @@ fn nested(levels: usize) -> String {
 }
 
 fn padded(desk: &Desk, name: &str, start: &str, size: usize) -> Outcome {
-    desk.write(name, start)?;
-    let mut file = OpenOptions::new().append(true).open(desk.path(name))?;
-    io::copy(&mut io::repeat(b' ').take((size - start.len()) as u64), &mut file)?;
-    Ok(())
+    desk.write(name, start.to_owned() + &" ".repeat(size - start.len()))
 }
